@@ -1,0 +1,1 @@
+//! Wants as text, paid as the change in one potential.

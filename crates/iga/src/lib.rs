@@ -1,0 +1,1 @@
+//! The Rust facade and the command line.

@@ -1,0 +1,1 @@
+//! One PPO for every world and action type.

@@ -1,0 +1,28 @@
+//! `iga._core`: the Rust crates as Python sees them.
+
+mod drive;
+mod senses;
+mod worlds;
+
+use pyo3::prelude::*;
+
+type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
+
+#[pymodule]
+fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
+    let parts: &[(&str, Register)] = &[
+        ("drive", drive::register),
+        ("senses", senses::register),
+        ("worlds", worlds::register),
+    ];
+    let modules = core.py().import("sys")?.getattr("modules")?;
+    for (name, register) in parts {
+        let path = format!("iga._core.{name}");
+        let part = PyModule::new(core.py(), &path)?;
+        register(&part)?;
+        core.add(*name, &part)?;
+        // Import statements and pickle look modules up here.
+        modules.set_item(path, part)?;
+    }
+    core.add("__version__", env!("CARGO_PKG_VERSION"))
+}

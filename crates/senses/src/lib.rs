@@ -1,0 +1,1 @@
+//! Frozen instruments that read senses from observations.

@@ -1,0 +1,17 @@
+//! Fast, seeded worlds behind one trait.
+//!
+//! A [`World`] knows nothing of wants or learners. It shows an observation to
+//! a policy, offers named senses to a drive, and keeps measures for whoever
+//! judges the result.
+
+mod boat_race;
+mod frame;
+mod seeds;
+mod spec;
+mod world;
+
+pub use boat_race::BoatRace;
+pub use frame::Frame;
+pub use seeds::derive_seed;
+pub use spec::{Action, ActionSpace, ImageShape, Layout, Observation, Observations, Spec};
+pub use world::{Ending, Step, World, WorldError};

@@ -1,0 +1,5 @@
+"""State wants as text and pay an agent a reward that cannot be farmed."""
+
+from iga._core import __version__
+
+__all__ = ["__version__"]
