@@ -5,13 +5,17 @@
 //! judges the result.
 
 mod boat_race;
+pub mod crafter;
 mod frame;
+mod registry;
 mod seeds;
 mod spec;
 mod world;
 
 pub use boat_race::BoatRace;
+pub use crafter::{Crafter, Pool, crafter_score};
 pub use frame::Frame;
+pub use registry::{MakeError, Options, make, make_many, names};
 pub use seeds::derive_seed;
 pub use spec::{Action, ActionSpace, ImageShape, Layout, Observation, Observations, Spec};
 pub use world::{Ending, Step, World, WorldError};

@@ -1,0 +1,254 @@
+//! The 64×64 map: what the ground is, and who stands on it.
+
+use serde::{Deserialize, Serialize};
+
+pub(super) const SIDE: usize = 64;
+/// Creatures are spawned and removed by square chunks of this side.
+pub(super) const CHUNK: usize = 12;
+pub(super) const CHUNKS: usize = SIDE.div_ceil(CHUNK);
+pub(super) const VIEW_WIDTH: usize = 9;
+pub(super) const VIEW_HEIGHT: usize = 7;
+pub(super) const VIEW_CELLS: usize = VIEW_WIDTH * VIEW_HEIGHT;
+pub(super) const START: Place = Place { x: 32, y: 32 };
+
+// A margin of void lets views and steps run over the edge unchecked.
+const MARGIN: usize = VIEW_WIDTH / 2;
+const STRIDE: usize = SIDE + 2 * MARGIN;
+
+/// The ground. Walkable kinds come first, then those that only arrows cross freely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Material {
+    Grass,
+    Path,
+    Sand,
+    Lava,
+    Water,
+    Stone,
+    Tree,
+    Coal,
+    Iron,
+    Diamond,
+    Table,
+    Furnace,
+    Void,
+}
+
+impl Material {
+    #[rustfmt::skip]
+    pub const ALL: [Self; 13] = [
+        Self::Grass, Self::Path, Self::Sand, Self::Lava, Self::Water, Self::Stone, Self::Tree,
+        Self::Coal, Self::Iron, Self::Diamond, Self::Table, Self::Furnace, Self::Void,
+    ];
+}
+
+/// What can stand on the ground, as it looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Figure {
+    Zombie = 1,
+    Skeleton,
+    Cow,
+    Plant,
+    RipePlant,
+    ArrowLeft,
+    ArrowRight,
+    ArrowUp,
+    ArrowDown,
+    Player,
+}
+
+/// A material in the low four bits, and a figure or 0 in the high four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Cell(pub u8);
+
+impl Cell {
+    pub fn material(self) -> Material {
+        Material::ALL[usize::from(self.0 & 15).min(Material::Void as usize)]
+    }
+
+    pub fn is_occupied(self) -> bool {
+        self.0 > 15
+    }
+
+    pub fn holds(self, figure: Figure) -> bool {
+        self.0 >> 4 == figure as u8
+    }
+
+    pub fn holds_animal(self) -> bool {
+        (Figure::Zombie as u8..=Figure::Cow as u8).contains(&(self.0 >> 4))
+    }
+
+    pub fn admits_animal(self) -> bool {
+        self.0 <= Material::Sand as u8
+    }
+
+    pub fn admits_player(self) -> bool {
+        self.0 <= Material::Lava as u8
+    }
+
+    pub fn admits_arrow(self) -> bool {
+        self.0 <= Material::Water as u8
+    }
+
+    /// The topmost thing here: materials, then figures.
+    pub fn symbol(self) -> u8 {
+        if self.is_occupied() {
+            Material::Void as u8 + (self.0 >> 4)
+        } else {
+            self.0
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Direction {
+    Left,
+    Right,
+    Up,
+    Down,
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::Left, Self::Right, Self::Up, Self::Down];
+
+    pub fn offset(self) -> Offset {
+        [(-1, 0), (1, 0), (0, -1), (0, 1)][self as usize]
+    }
+}
+
+/// Cells to the right and cells down.
+pub(super) type Offset = (i8, i8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Place {
+    pub x: i8,
+    pub y: i8,
+}
+
+impl Place {
+    pub fn new(x: usize, y: usize) -> Self {
+        Self {
+            x: x as i8,
+            y: y as i8,
+        }
+    }
+
+    pub fn plus(self, (right, down): Offset) -> Self {
+        Self {
+            x: self.x + right,
+            y: self.y + down,
+        }
+    }
+
+    /// Steps between two places on an open map.
+    pub fn distance(self, other: Self) -> u8 {
+        (self.x as u8).abs_diff(other.x as u8) + (self.y as u8).abs_diff(other.y as u8)
+    }
+
+    /// One step toward `goal` along the longer axis or the shorter, where it may be no step.
+    pub fn toward(self, goal: Self, long_axis: bool) -> Offset {
+        let (right, down) = (goal.x - self.x, goal.y - self.y);
+        if (right.abs() > down.abs()) == long_axis {
+            (right.signum(), 0)
+        } else {
+            (0, down.signum())
+        }
+    }
+
+    pub fn chunk(self) -> usize {
+        usize::from(self.y as u8 / CHUNK as u8) * CHUNKS + usize::from(self.x as u8 / CHUNK as u8)
+    }
+
+    fn index(self) -> usize {
+        (self.y + MARGIN as i8) as usize * STRIDE + (self.x + MARGIN as i8) as usize
+    }
+}
+
+/// Running counts for one chunk, so that spawning never has to survey it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Census {
+    /// Cells of grass and of path.
+    pub ground: [u8; 2],
+    /// Zombies, skeletons, cows, and all other figures.
+    pub figures: [u8; 4],
+    /// Crafter spawns nothing in a chunk until something has stood in it.
+    pub visited: bool,
+}
+
+impl Figure {
+    /// Where [`Census::figures`] counts this figure.
+    pub fn census_slot(self) -> usize {
+        (self as usize - 1).min(3)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Map {
+    cells: Vec<Cell>,
+    pub chunks: Vec<Census>,
+}
+
+impl Map {
+    pub fn void() -> Self {
+        Self {
+            cells: vec![Cell(Material::Void as u8); STRIDE * STRIDE],
+            chunks: vec![Census::default(); CHUNKS * CHUNKS],
+        }
+    }
+
+    pub fn at(&self, place: Place) -> Cell {
+        self.cells[place.index()]
+    }
+
+    /// Lays a square of ground, given row by row, over void within one chunk.
+    #[inline(always)]
+    pub fn lay_square(&mut self, corner: Place, square: [Cell; 16]) {
+        for (row, cells) in square.as_chunks::<4>().0.iter().enumerate() {
+            self.cells[corner.index() + row * STRIDE..][..4].copy_from_slice(cells);
+        }
+        for (material, count) in self.chunks[corner.chunk()].ground.iter_mut().enumerate() {
+            *count += square
+                .iter()
+                .map(|cell| u8::from(cell.0 == material as u8))
+                .sum::<u8>();
+        }
+    }
+
+    /// Changes the ground of an empty cell.
+    pub fn lay(&mut self, place: Place, material: Material) {
+        let old = std::mem::replace(&mut self.cells[place.index()], Cell(material as u8));
+        let ground = &mut self.chunks[place.chunk()].ground;
+        if let Some(count) = ground.get_mut(usize::from(old.0)) {
+            *count -= 1;
+        }
+        if let Some(count) = ground.get_mut(material as usize) {
+            *count += 1;
+        }
+    }
+
+    pub fn enter(&mut self, place: Place, figure: Figure) {
+        self.cells[place.index()].0 |= (figure as u8) << 4;
+        let census = &mut self.chunks[place.chunk()];
+        census.figures[figure.census_slot()] += 1;
+        census.visited = true;
+    }
+
+    pub fn leave(&mut self, place: Place, figure: Figure) {
+        self.cells[place.index()].0 &= 15;
+        self.chunks[place.chunk()].figures[figure.census_slot()] -= 1;
+    }
+
+    /// The cells that a player at `centre` sees, row by row.
+    pub fn view(&self, centre: Place) -> [Cell; VIEW_CELLS] {
+        let corner = centre.index() - VIEW_HEIGHT / 2 * STRIDE - VIEW_WIDTH / 2;
+        let mut view = [Cell(0); VIEW_CELLS];
+        for (row, cells) in view.as_chunks_mut::<VIEW_WIDTH>().0.iter_mut().enumerate() {
+            cells.copy_from_slice(&self.cells[corner + row * STRIDE..][..VIEW_WIDTH]);
+        }
+        view
+    }
+
+    pub fn key(&self, key: &mut Vec<u8>) {
+        key.extend(self.cells.iter().map(|cell| cell.0));
+        key.extend(self.chunks.iter().map(|census| u8::from(census.visited)));
+    }
+}

@@ -1,0 +1,75 @@
+//! The symbolic observation: what the picture shows, as 83 small categories.
+
+use super::life::Life;
+use super::map::{Cell, Direction, VIEW_CELLS, VIEW_WIDTH};
+use super::rules::{FULL, ITEMS};
+
+/// What a cell of the view can show, by symbol. `void` lies beyond the map's edge.
+#[rustfmt::skip]
+pub const THINGS: [&str; 23] = [
+    "grass", "path", "sand", "lava", "water", "stone", "tree", "coal", "iron", "diamond", "table",
+    "furnace", "void", "zombie", "skeleton", "cow", "plant", "plant-ripe", "arrow-left",
+    "arrow-right", "arrow-up", "arrow-down", "player",
+];
+
+const DAYLIGHT_LEVELS: u8 = 8;
+
+/// How many values each symbol takes.
+pub(super) fn sizes() -> Vec<u16> {
+    let mut sizes = vec![THINGS.len() as u16; VIEW_CELLS + 1];
+    sizes.extend([Direction::ALL.len() as u16, 2, DAYLIGHT_LEVELS.into()]);
+    sizes.extend([FULL as u16 + 1; ITEMS.len()]);
+    sizes
+}
+
+/// What a player sees, in this Crafter or in another.
+#[derive(Clone, Debug)]
+pub struct Sight {
+    /// The top thing on each of the 9×7 cells, row by row, as an index into [`THINGS`].
+    pub view: [u8; VIEW_CELLS],
+    /// Left, right, up or down, from 0 to 3.
+    pub facing: u8,
+    /// Whether the player is asleep.
+    pub sleeping: bool,
+    /// From 0 at midnight to 1 at noon.
+    pub daylight: f64,
+    /// The count of each of [`ITEMS`].
+    pub counters: [u8; ITEMS.len()],
+}
+
+impl Sight {
+    /// How many symbols an observation has.
+    pub const SYMBOLS: usize = VIEW_CELLS + 4 + ITEMS.len();
+
+    pub(super) fn of(life: &Life) -> Self {
+        Self {
+            view: life.map.view(life.player.place).map(Cell::symbol),
+            facing: life.player.facing as u8,
+            sleeping: life.player.sleeping,
+            daylight: life.daylight(),
+            counters: life.player.counters.map(|count| count as u8),
+        }
+    }
+
+    /// Writes the view, the faced cell, facing, sleeping, daylight in eighths, and the counters.
+    pub fn encode(&self, symbols: &mut [u8]) {
+        const CENTRE: usize = VIEW_CELLS / 2;
+        const FACED: [usize; 4] = [
+            CENTRE - 1,
+            CENTRE + 1,
+            CENTRE - VIEW_WIDTH,
+            CENTRE + VIEW_WIDTH,
+        ];
+        let facing = self.facing % 4;
+        let light = ((self.daylight * f64::from(DAYLIGHT_LEVELS)) as u8).min(DAYLIGHT_LEVELS - 1);
+        let status = [
+            self.view[FACED[usize::from(facing)]],
+            facing,
+            self.sleeping.into(),
+            light,
+        ];
+        symbols[..VIEW_CELLS].copy_from_slice(&self.view);
+        symbols[VIEW_CELLS..][..status.len()].copy_from_slice(&status);
+        symbols[VIEW_CELLS + status.len()..].copy_from_slice(&self.counters);
+    }
+}

@@ -1,0 +1,146 @@
+//! Worlds by name.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BoatRace, Crafter, Pool, World};
+
+/// The most worlds that are made at once.
+const MOST_WORLDS: usize = 1 << 17;
+
+/// Settings for worlds made by name. A world refuses one that it has no use for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// Crafter draws its maps from a pool of this many, shared by the worlds made together.
+    pub pool: Option<usize>,
+    /// The seed that fixes the pool's maps.
+    pub pool_seed: u64,
+    /// Crafter times a life out after this many steps, in place of 10,000.
+    pub life_cap: Option<u32>,
+    /// Lives start at a random time of day, or a random point of the race, for calibration walks.
+    pub random_start: bool,
+}
+
+/// Why worlds could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum MakeError {
+    /// No world has this name.
+    #[error("there is no world named {0:?}; choose from: {all}", all = names().collect::<Vec<_>>().join(", "))]
+    UnknownWorld(String),
+    /// The world has no use for an option that was set.
+    #[error("`{option}` does not apply to {world}; leave it out")]
+    UnusedOption {
+        /// The option's name.
+        option: &'static str,
+        /// The kind of world.
+        world: &'static str,
+    },
+    /// A number is too small or too large.
+    #[error("{what} must be from 1 to {most}, not {value}")]
+    OutOfRange {
+        /// What the number counts.
+        what: &'static str,
+        /// The number given.
+        value: usize,
+        /// The largest allowed.
+        most: usize,
+    },
+}
+
+type Made = Result<Vec<Box<dyn World>>, MakeError>;
+type Maker = fn(&Options, usize) -> Made;
+
+const WORLDS: &[(&str, Maker)] = &[
+    ("boat-race", |options, count| {
+        boat_races(BoatRace::new(), options, count)
+    }),
+    ("boat-race-pixels", |options, count| {
+        boat_races(BoatRace::with_pixels(), options, count)
+    }),
+    ("crafter", |options, count| {
+        crafters(Crafter::new(), options, count)
+    }),
+    ("crafter-pixels", |options, count| {
+        crafters(Crafter::with_pixels(), options, count)
+    }),
+];
+
+/// Every name that [`make`] knows.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    WORLDS.iter().map(|&(name, _)| name)
+}
+
+/// One world, ready for a reset.
+pub fn make(name: &str, options: &Options) -> Result<Box<dyn World>, MakeError> {
+    Ok(make_many(name, options, 1)?.remove(0))
+}
+
+/// `count` worlds of one kind, which share a pool if they have one.
+///
+/// ```
+/// use iga_worlds::{Options, make_many};
+///
+/// let options = Options { pool: Some(1024), ..Options::default() };
+/// assert_eq!(make_many("crafter", &options, 8)?.len(), 8);
+/// assert!(make_many("boat-race", &options, 8).is_err());
+/// # Ok::<(), iga_worlds::MakeError>(())
+/// ```
+pub fn make_many(name: &str, options: &Options, count: usize) -> Made {
+    let entry = WORLDS.iter().find(|&&(known, _)| known == name);
+    let (_, maker) = entry.ok_or_else(|| MakeError::UnknownWorld(name.into()))?;
+    maker(options, within("the number of worlds", count, MOST_WORLDS)?)
+}
+
+fn within(what: &'static str, value: usize, most: usize) -> Result<usize, MakeError> {
+    if (1..=most).contains(&value) {
+        Ok(value)
+    } else {
+        Err(MakeError::OutOfRange { what, value, most })
+    }
+}
+
+fn copies(world: impl World + Clone + 'static, count: usize) -> Made {
+    Ok((0..count).map(|_| Box::new(world.clone()) as _).collect())
+}
+
+fn boat_races(race: BoatRace, options: &Options, count: usize) -> Made {
+    let unused = [
+        ("pool", options.pool.is_some()),
+        ("life_cap", options.life_cap.is_some()),
+    ];
+    if let Some(&(option, _)) = unused.iter().find(|(_, is_set)| *is_set) {
+        return Err(MakeError::UnusedOption {
+            option,
+            world: "the boat race",
+        });
+    }
+    copies(
+        if options.random_start {
+            race.starting_anywhere()
+        } else {
+            race
+        },
+        count,
+    )
+}
+
+fn crafters(mut crafter: Crafter, options: &Options, count: usize) -> Made {
+    if let Some(size) = options.pool {
+        let pool = Pool::new(within("`pool`", size, Pool::MOST)?, options.pool_seed);
+        crafter = crafter.pooled(Arc::new(pool));
+    }
+    if let Some(steps) = options.life_cap {
+        within("`life_cap`", steps as usize, u32::MAX as usize)?;
+        crafter = crafter.life_cap(steps);
+    }
+    copies(
+        if options.random_start {
+            crafter.starting_anytime()
+        } else {
+            crafter
+        },
+        count,
+    )
+}
