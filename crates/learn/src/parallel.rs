@@ -1,0 +1,33 @@
+//! Runs independent jobs on the caller's rayon pool.
+
+use rayon::prelude::*;
+
+/// The result of `work` on each job, in order.
+///
+/// Unless `spread` is set and the pool has several threads, all work stays on
+/// the calling thread.
+pub(crate) fn map<T: Send, R: Send>(
+    jobs: impl Iterator<Item = T>,
+    spread: bool,
+    work: impl Fn(T) -> R + Send + Sync,
+) -> Vec<R> {
+    if spread && rayon::current_num_threads() > 1 {
+        let jobs: Vec<T> = jobs.collect();
+        jobs.into_par_iter().with_max_len(1).map(work).collect()
+    } else {
+        jobs.map(work).collect()
+    }
+}
+
+/// Like [`map`], but gives the first error in order. On one thread, it stops there.
+pub(crate) fn try_each<T: Send, E: Send>(
+    mut jobs: impl Iterator<Item = T>,
+    spread: bool,
+    work: impl Fn(T) -> Result<(), E> + Send + Sync,
+) -> Result<(), E> {
+    if spread && rayon::current_num_threads() > 1 {
+        map(jobs, spread, work).into_iter().collect()
+    } else {
+        jobs.try_for_each(work)
+    }
+}
