@@ -6,6 +6,7 @@
 
 mod art;
 mod creatures;
+mod dealing;
 mod dice;
 mod life;
 mod map;
@@ -23,6 +24,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::dealing::Dealing;
 use self::dice::Dice;
 use self::life::{DAY, Life};
 use self::pixels::IMAGE;
