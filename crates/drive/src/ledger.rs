@@ -1,0 +1,433 @@
+//! Keeps a life's potential in step with its readings.
+//!
+//! The potential is the ground banked less the cost of every want that is due.
+//! Every change to it goes through [`Turn::post`], and a step's pay is the
+//! change, so returning to the same readings and marks nets exactly zero.
+
+use crate::Ending;
+use crate::life::{Life, Phase, Register};
+use crate::limit::{Limit, Side};
+use crate::plan::Plan;
+use crate::proposer::{Imagine, ImagineError, Scratch};
+use crate::rungs::Ladder;
+use crate::terms::{Aim, Cost, Ground, Mark};
+use crate::ticks::{Ticks, ticks};
+use crate::trace::{EventKind, Note, Trace};
+
+/// One life, with all that it needs to take a step.
+pub(crate) struct Turn<'a> {
+    pub plan: &'a Plan,
+    pub life: &'a mut Life,
+    pub lane: usize,
+    pub trace: &'a mut Trace,
+    pub scratch: &'a mut Scratch,
+    pub imagination: Option<&'a dyn Imagine>,
+}
+
+impl Turn<'_> {
+    /// Starts a life. Whatever is due at its first reading is where it starts from, unpaid.
+    pub fn begin(&mut self, readings: Option<&[f64]>) -> Result<(), ImagineError> {
+        self.life.clear(self.plan);
+        self.life.number += 1;
+        self.life.phase = Phase::Blind;
+        self.note(EventKind::Began, 0, 0.0, 0.0);
+        let Some(readings) = readings else {
+            return Ok(());
+        };
+        self.life.signals[..readings.len()].copy_from_slice(readings);
+        self.rebase()
+    }
+
+    /// Works the potential out again from the signals that are known, paying nothing.
+    pub fn rebase(&mut self) -> Result<(), ImagineError> {
+        let plan = self.plan;
+        let life = &mut *self.life;
+        let is_whole = !life.signals[..plan.signals.senses.len()]
+            .iter()
+            .any(|it| it.is_nan());
+        life.phase = if is_whole {
+            Phase::Alive
+        } else {
+            Phase::Edited
+        };
+        life.era += 1;
+        plan.signals
+            .derive(&mut life.signals, &mut life.history, life.step);
+        self.scratch.paid.clear();
+        self.scratch
+            .paid
+            .extend(life.accounts.iter().map(|account| account.paid));
+
+        for cost in &plan.costs {
+            self.charge(cost);
+        }
+        for ground in &plan.grounds {
+            self.reopen(ground);
+        }
+        for (account, &paid) in self.life.accounts.iter_mut().zip(&self.scratch.paid) {
+            account.paid = paid;
+        }
+        self.propose()
+    }
+
+    /// Takes in a step's readings, and says how the life really ended, if it did.
+    #[inline]
+    pub fn step(
+        &mut self,
+        readings: &[f64],
+        ending: Option<Ending>,
+    ) -> Result<Option<Ending>, ImagineError> {
+        let plan = self.plan;
+        let life = &mut *self.life;
+        life.step += 1;
+        life.phase = Phase::Alive;
+        let mut moved = plan.signals.lags || ending.is_some();
+        for (signal, &reading) in life.signals.iter_mut().zip(readings) {
+            moved |= *signal != reading;
+            *signal = reading;
+        }
+        if moved {
+            plan.signals
+                .derive(&mut life.signals, &mut life.history, life.step);
+            if let Some(ending) = ending {
+                return Ok(Some(self.end(ending)));
+            }
+            self.settle(true);
+        }
+        let timed_out = self.life.step >= self.life.next_deadline;
+        if timed_out {
+            self.time_out();
+        }
+        if self.life.unplaced && (moved || timed_out || self.imagination.is_some()) {
+            self.propose()?;
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn settle(&mut self, may_bank: bool) {
+        let plan = self.plan;
+        for cost in &plan.costs {
+            let reading = self.life.signals[cost.limit.signal];
+            let side = self.life.accounts[cost.want].side;
+            if side != Side::Fine || cost.limit.side(Side::Fine, reading) != Side::Fine {
+                self.charge(cost);
+            }
+        }
+        let may_bank = may_bank && self.life.broken == 0;
+        // A `then` that opens on this step has had no chance at a register, so it inherits one.
+        let mut inherited = false;
+        for ground in &plan.grounds {
+            let life = &*self.life;
+            let stirred = match ground.aim {
+                Aim::Grow { signal, .. } => {
+                    let best = life.marks[ground.mark].best;
+                    life.signals[signal] > best || best.is_nan()
+                }
+                Aim::Reach { .. } => !life.accounts[ground.want].done,
+            };
+            if !stirred || !life.has_opened(ground.want, ground.follows) {
+                inherited = false;
+                continue;
+            }
+            let account = &life.accounts[ground.want];
+            let is_held = account.register == Register::Held || ground.follows && inherited;
+            let (earns, was_done) = (may_bank && is_held, account.done);
+            self.advance(ground, earns);
+            inherited = earns && !was_done && self.life.accounts[ground.want].done;
+        }
+    }
+
+    #[inline]
+    fn post(&mut self, want: usize, level: Ticks) {
+        let account = &mut self.life.accounts[want];
+        let change = level - std::mem::replace(&mut account.level, level);
+        account.paid += change;
+        self.life.potential += change;
+    }
+
+    /// Brings a cost up to date, whether or not it has a register.
+    #[inline]
+    fn charge(&mut self, cost: &Cost) {
+        let life = &mut *self.life;
+        let counts = cost.parent.is_none_or(|parent| life.accounts[parent].due);
+        let account = &mut life.accounts[cost.want];
+        let (side, amount) = cost.assess(account.side, |signal| life.signals[signal]);
+        account.side = side;
+        let due = counts && side != Side::Fine;
+        if due != account.due {
+            self.flip(cost, due);
+        }
+        let fine = if self.life.accounts[cost.want].done {
+            cost.fine()
+        } else {
+            0
+        };
+        self.post(cost.want, -fine - if due { ticks(amount) } else { 0 });
+    }
+
+    #[inline(never)]
+    fn flip(&mut self, cost: &Cost, due: bool) {
+        let life = &mut *self.life;
+        let account = &mut life.accounts[cost.want];
+        let now = life.step.max(1) as i64;
+        account.due = due;
+        account.due_steps += if due { -now } else { now };
+        if cost.forbids {
+            life.broken = if due {
+                life.broken + 1
+            } else {
+                life.broken.saturating_sub(1)
+            };
+            life.era += u64::from(!std::mem::replace(&mut account.done, true));
+        }
+        let kind = match (cost.forbids, due) {
+            (true, true) => EventKind::Breached,
+            (true, false) => EventKind::Mended,
+            (false, true) => EventKind::FellDue,
+            (false, false) => EventKind::Restored,
+        };
+        self.note(kind, cost.want, self.life.signals[cost.limit.signal], 0.0);
+        match (cost.forbids, due) {
+            (true, _) => {}
+            (false, true) => self.offer(cost.want),
+            (false, false) => self.release(cost.want),
+        }
+    }
+
+    /// Moves an open want's marks up to its signals, banking the new ground if it `earns`.
+    #[inline(never)]
+    fn advance(&mut self, ground: &Ground, earns: bool) {
+        let is_new = !self.life.marks[ground.mark].is_set();
+        if is_new && !self.open(ground) {
+            return;
+        }
+        let arrived = match &ground.aim {
+            Aim::Grow { signal, ladder } => self.climb(ground, *signal, ladder, earns),
+            Aim::Reach { limits, .. } => self.approach(ground, limits, earns),
+        };
+        if arrived {
+            let kind = if earns {
+                EventKind::Arrived
+            } else {
+                EventKind::PassedUnpaid
+            };
+            let reading = ground
+                .signals()
+                .next()
+                .map_or(0.0, |signal| self.life.signals[signal]);
+            self.note(kind, ground.want, reading, 0.0);
+            self.release(ground.want);
+        }
+        let account = &self.life.accounts[ground.want];
+        if !account.done && account.register == Register::Idle {
+            self.offer(ground.want);
+        }
+    }
+
+    /// Sets a want's first marks, unless one of its signals is still unknown.
+    fn open(&mut self, ground: &Ground) -> bool {
+        let life = &mut *self.life;
+        if ground.signals().any(|signal| life.signals[signal].is_nan()) {
+            return false;
+        }
+        for (mark, signal) in ground.marks().zip(ground.signals()) {
+            life.marks[mark] = Mark::at(life.signals[signal]);
+        }
+        life.era += 1;
+        self.guard_overflow(ground);
+        true
+    }
+
+    fn guard_overflow(&mut self, ground: &Ground) {
+        let Aim::Grow { signal, ladder } = &ground.aim else {
+            return;
+        };
+        let origin = self.life.marks[ground.mark].origin;
+        if ladder.most_ground(origin) > self.plan.ground_allowance {
+            let ceiling = &mut self.life.ceilings[self.plan.signals.root(*signal)];
+            *ceiling = ceiling.min(origin + self.plan.ground_allowance / ladder.weight * ladder.by);
+        }
+    }
+
+    /// Opens a want from whatever marks it has, with none of their ground banked.
+    fn reopen(&mut self, ground: &Ground) {
+        if !self.life.has_opened(ground.want, ground.follows) {
+            return;
+        }
+        let life = &mut *self.life;
+        if life.marks[ground.mark].is_set() {
+            let account = &mut life.accounts[ground.want];
+            let covered = ground.covered(&life.marks, account.done, |_| f64::NAN);
+            account.forgone = ticks(covered) - account.level;
+            if let Aim::Grow { .. } = ground.aim {
+                account.done = ground.is_met(&life.marks, |_| f64::NAN);
+            }
+            self.guard_overflow(ground);
+            if ground
+                .signals()
+                .any(|signal| self.life.signals[signal].is_nan())
+            {
+                return;
+            }
+        }
+        if !self.life.accounts[ground.want].done {
+            self.advance(ground, false);
+        }
+    }
+
+    /// Takes a `grow` to its new best, and says whether it passed a rung.
+    #[inline]
+    fn climb(&mut self, ground: &Ground, signal: usize, ladder: &Ladder, earns: bool) -> bool {
+        let life = &mut *self.life;
+        let mark = &mut life.marks[ground.mark];
+        let before = ladder.height(mark.origin, mark.best);
+        mark.best = mark.best.max(life.signals[signal]);
+        let account = &mut life.accounts[ground.want];
+        if account.done {
+            return false;
+        }
+        let height = ladder.height(mark.origin, mark.best);
+        account.done = ladder.is_finished(height, mark.best);
+        let (rung, done) = (Ladder::whole(height), account.done);
+        let arrived = done || rung > Ladder::whole(before);
+        life.era += 1;
+        // A jump earns what small steps would, so it earns nothing toward a goal that is refused.
+        if earns && arrived && !done && rung < height && self.would_refuse(ground.want) {
+            self.bank(ground.want, ladder.ground(rung), true);
+            self.bank(ground.want, ladder.ground(height), false);
+        } else {
+            self.bank(ground.want, ladder.ground(height), earns);
+        }
+        arrived
+    }
+
+    /// Takes a `reach` to its new best, and says whether it arrived.
+    fn approach(&mut self, ground: &Ground, limits: &[Limit], earns: bool) -> bool {
+        let life = &mut *self.life;
+        let mut nearer = false;
+        for (limit, mark) in limits.iter().zip(&mut life.marks[ground.mark..]) {
+            let reading = life.signals[limit.signal];
+            if limit.plain_gap(reading) < limit.plain_gap(mark.best) {
+                (mark.best, nearer) = (reading, true);
+            }
+        }
+        let arrived = self.is_confirmed(limits);
+        if nearer || arrived {
+            let life = &mut *self.life;
+            life.era += 1;
+            life.accounts[ground.want].done = arrived;
+            let covered = ground.covered(&life.marks, arrived, |signal| life.signals[signal]);
+            self.bank(ground.want, covered, earns);
+        }
+        arrived
+    }
+
+    /// Whether the limits are all met, by every reading that `confirm` asks for.
+    fn is_confirmed(&self, limits: &[Limit]) -> bool {
+        limits.iter().all(|limit| {
+            let window = &self.life.history[self.plan.signals.window(limit.signal)];
+            limit.is_met(self.life.signals[limit.signal])
+                && window.iter().all(|&it| limit.is_met(it))
+        })
+    }
+
+    #[inline]
+    fn bank(&mut self, want: usize, covered: f64, earns: bool) {
+        let account = &mut self.life.accounts[want];
+        if earns {
+            let level = ticks(covered) - account.forgone;
+            self.post(want, level);
+        } else {
+            account.forgone = ticks(covered) - account.level;
+        }
+    }
+
+    /// Settles the last step. A `Terminated` that comes back was taken for death.
+    #[inline(never)]
+    fn end(&mut self, ending: Ending) -> Ending {
+        let ending = match ending {
+            Ending::Terminated if self.completes_reaches() => Ending::Success,
+            told => told,
+        };
+        let plan = self.plan;
+        let forfeits =
+            matches!(ending, Ending::Death | Ending::Terminated) && !plan.costs.is_empty();
+        self.settle(!forfeits);
+        let before = self.life.potential;
+        if forfeits {
+            for cost in &plan.costs {
+                self.post(cost.want, -cost.forfeit());
+            }
+        }
+        let kind = match ending {
+            Ending::TimeOut => EventKind::RanOutOfTime,
+            Ending::Success => EventKind::Succeeded,
+            Ending::Death | Ending::Terminated if !forfeits => EventKind::Ended,
+            Ending::Death => EventKind::Died,
+            Ending::Terminated => EventKind::PresumedDead,
+        };
+        self.note(
+            kind,
+            0,
+            crate::ticks::amount(before - self.life.potential),
+            0.0,
+        );
+        (0..plan.entries.len()).for_each(|want| self.release(want));
+        self.life.phase = if forfeits { Phase::Dead } else { Phase::Ended };
+        ending
+    }
+
+    /// Whether the present signals bring the last of the `reach` wants to arrive.
+    fn completes_reaches(&self) -> bool {
+        let life = &*self.life;
+        let (mut any_arrives, mut previous_done) = (false, false);
+        for ground in &self.plan.grounds {
+            let was_done = life.accounts[ground.want].done;
+            let is_open = !ground.follows || previous_done;
+            previous_done = was_done
+                || is_open
+                    && match &ground.aim {
+                        Aim::Reach { limits, .. } => self.is_confirmed(limits),
+                        Aim::Grow { .. } => {
+                            ground.is_met(&life.marks, |signal| life.signals[signal])
+                        }
+                    };
+            if let Aim::Reach { .. } = ground.aim {
+                if !previous_done {
+                    return false;
+                }
+                any_arrives |= !was_done;
+            }
+        }
+        any_arrives
+    }
+
+    #[inline]
+    pub fn note(&mut self, kind: EventKind, want: usize, reading: f64, goal: f64) {
+        self.note_against(kind, want, 0, reading, goal);
+    }
+
+    /// Writes an event that involves a second want.
+    #[inline]
+    pub fn note_against(
+        &mut self,
+        kind: EventKind,
+        want: usize,
+        other: u16,
+        reading: f64,
+        goal: f64,
+    ) {
+        let (lane, life, step) = (self.lane as u32, self.life.number, self.life.step);
+        self.trace.push(Note {
+            kind,
+            lane,
+            life,
+            step,
+            want: want as u16,
+            other,
+            reading,
+            goal,
+        });
+    }
+}

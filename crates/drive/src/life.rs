@@ -1,0 +1,143 @@
+//! The state of one life: its signals, marks and accounts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::carry::Memory;
+use crate::limit::Side;
+use crate::plan::Plan;
+use crate::terms::Mark;
+use crate::ticks::Ticks;
+use crate::wants::MAX_NUMBER;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Phase {
+    #[default]
+    Unborn,
+    /// Begun with no reading.
+    Blind,
+    /// An edit named a sense that has not been read yet.
+    Edited,
+    Alive,
+    Ended,
+    /// Ended with every cost forfeited.
+    Dead,
+}
+
+/// Why the proposer dropped a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Refusal {
+    /// Arrival would break this want, a `never`.
+    Veto(u16),
+    TooFar,
+    NoGain,
+}
+
+/// Where a want stands with its band's registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Register {
+    /// It has no goal.
+    #[default]
+    Idle,
+    Waiting,
+    Refused(Refusal),
+    Held,
+}
+
+/// One want's part in one life.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Account {
+    /// Its term in the potential.
+    pub level: Ticks,
+    pub paid: Ticks,
+    /// Ground that moved the mark without pay.
+    pub forgone: Ticks,
+    /// Steps spent due, less the step at which the present spell began.
+    pub due_steps: i64,
+    /// When its hold times out.
+    pub deadline: u64,
+    /// When it last timed out, which is its place in the queue.
+    pub timed_out: u64,
+    pub register: Register,
+    pub side: Side,
+    pub due: bool,
+    /// A `never` that has been breached, or a `grow` or `reach` that is finished.
+    pub done: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Life {
+    pub phase: Phase,
+    /// How many lives this lane has begun.
+    pub number: u64,
+    pub step: u64,
+    pub potential: Ticks,
+    #[serde(deserialize_with = "crate::state::numbers")]
+    pub signals: Vec<f64>,
+    #[serde(deserialize_with = "crate::state::numbers")]
+    pub history: Vec<f64>,
+    /// For each sense, the reading past which the potential would overflow.
+    pub ceilings: Vec<f64>,
+    pub accounts: Vec<Account>,
+    pub marks: Vec<Mark>,
+    /// How many `never` wants are broken now.
+    pub broken: u32,
+    /// Some goal is waiting or refused.
+    pub unplaced: bool,
+    pub next_deadline: u64,
+    pub holds_closed: u64,
+    /// Counts changes that cannot be undone: moved marks, first breaches and edits.
+    pub era: u64,
+    pub memory: Memory,
+}
+
+impl Life {
+    pub fn new(plan: &Plan) -> Self {
+        let mut life = Self {
+            signals: vec![0.0; plan.signals.len()],
+            history: vec![0.0; plan.signals.history_len],
+            ceilings: vec![0.0; plan.signals.senses.len()],
+            accounts: vec![Account::default(); plan.entries.len()],
+            marks: vec![Mark::UNSET; plan.mark_count],
+            ..Self::default()
+        };
+        life.clear(plan);
+        life
+    }
+
+    /// Forgets everything about the life before.
+    pub fn clear(&mut self, plan: &Plan) {
+        plan.signals.clear(&mut self.signals, &mut self.history);
+        self.ceilings.fill(MAX_NUMBER);
+        self.accounts.fill(Account::default());
+        self.marks.fill(Mark::UNSET);
+        self.memory = Memory::default();
+        (self.step, self.potential, self.holds_closed) = (0, 0, 0);
+        (self.broken, self.unplaced, self.next_deadline) = (0, false, u64::MAX);
+        self.era += 1;
+    }
+
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        matches!(self.phase, Phase::Blind | Phase::Edited | Phase::Alive)
+    }
+
+    /// Whether a want that may wait on the one before it is open.
+    #[inline]
+    pub fn has_opened(&self, want: usize, follows: bool) -> bool {
+        !follows || self.accounts[want - 1].done
+    }
+
+    /// Whether its tables are the sizes that `plan` needs.
+    pub fn fits(&self, plan: &Plan) -> bool {
+        let is_known = |account: &Account| match account.register {
+            Register::Refused(Refusal::Veto(want)) => usize::from(want) < plan.entries.len(),
+            _ => true,
+        };
+        self.signals.len() == plan.signals.len()
+            && self.history.len() == plan.signals.history_len
+            && self.ceilings.len() == plan.signals.senses.len()
+            && self.accounts.len() == plan.entries.len()
+            && self.marks.len() == plan.mark_count
+            && self.accounts.iter().all(is_known)
+    }
+}
