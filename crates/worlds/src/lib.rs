@@ -4,6 +4,7 @@
 //! a policy, offers named senses to a drive, and keeps measures for whoever
 //! judges the result.
 
+mod batch;
 mod boat_race;
 pub mod crafter;
 mod frame;
@@ -12,6 +13,7 @@ mod seeds;
 mod spec;
 mod world;
 
+pub use batch::{Actions, Autoreset, Batch, Lives, Member, Outcomes, Start, Views};
 pub use boat_race::BoatRace;
 pub use crafter::{Crafter, Pool, crafter_score};
 pub use frame::Frame;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::crafter::{Scene, SceneError};
 use crate::{BoatRace, Crafter, Pool, World};
 
 /// The most worlds that are made at once.
@@ -21,6 +22,8 @@ pub struct Options {
     pub life_cap: Option<u32>,
     /// Lives start at a random time of day, or a random point of the race, for calibration walks.
     pub random_start: bool,
+    /// Crafter starts every life in this scene.
+    pub scene: Option<Scene>,
 }
 
 /// Why worlds could not be made.
@@ -37,6 +40,9 @@ pub enum MakeError {
         /// The kind of world.
         world: &'static str,
     },
+    /// The scene cannot be played.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
     /// A number is too small or too large.
     #[error("{what} must be from 1 to {most}, not {value}")]
     OutOfRange {
@@ -109,6 +115,7 @@ fn boat_races(race: BoatRace, options: &Options, count: usize) -> Made {
     let unused = [
         ("pool", options.pool.is_some()),
         ("life_cap", options.life_cap.is_some()),
+        ("scene", options.scene.is_some()),
     ];
     if let Some(&(option, _)) = unused.iter().find(|(_, is_set)| *is_set) {
         return Err(MakeError::UnusedOption {
@@ -127,6 +134,15 @@ fn boat_races(race: BoatRace, options: &Options, count: usize) -> Made {
 }
 
 fn crafters(mut crafter: Crafter, options: &Options, count: usize) -> Made {
+    if let Some(scene) = &options.scene {
+        if options.pool.is_some() {
+            return Err(MakeError::UnusedOption {
+                option: "pool",
+                world: "a scene",
+            });
+        }
+        crafter = crafter.staged(scene)?;
+    }
     if let Some(size) = options.pool {
         let pool = Pool::new(within("`pool`", size, Pool::MOST)?, options.pool_seed);
         crafter = crafter.pooled(Arc::new(pool));

@@ -1,7 +1,21 @@
-//! `iga._core.worlds`.
+//! `iga._core.worlds`: batches of any named world, for the Gymnasium adapters.
+
+mod batch;
+mod crafter;
+mod recorded;
 
 use pyo3::prelude::*;
 
-pub(crate) fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+/// Every world that can be made by name.
+#[pyfunction]
+fn names() -> Vec<&'static str> {
+    iga_worlds::names().collect()
+}
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<batch::Batch>()?;
+    module.add_function(wrap_pyfunction!(names, module)?)?;
+    module.add_function(wrap_pyfunction!(crafter::crafter_score, module)?)?;
+    module.add_function(wrap_pyfunction!(crafter::crafter_symbols, module)?)?;
+    module.add("CRAFTER_THINGS", iga_worlds::crafter::THINGS)
 }

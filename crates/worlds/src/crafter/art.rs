@@ -22,7 +22,7 @@ pub(super) fn colour(letter: u8) -> Option<[u8; 3]> {
         b'o' => [240, 110, 32],  // orange
         b'y' => [255, 212, 72],  // yellow
         b'b' => [178, 120, 60],  // wood
-        b'B' => [104, 64, 36],   // dark wood
+        b'B' => [116, 72, 40],   // dark wood
         b'i' => [240, 176, 132], // iron
         b'd' => [104, 236, 240], // diamond
         b'e' => [255, 255, 255], // white
@@ -86,11 +86,11 @@ pub(super) const PLAYER: Sheet = Sheet(&[
 
 /// An icon for each counter. The digit takes the corner below and to the right.
 pub(super) const ICONS: Sheet = Sheet(&[
-    "rr.rr .oo.. .W... ..yy. L..L. ..bb. .tt.. .KK.. ..... .dd.. .bbb. .ttt. .iii. ....b ....t ....i",
-    "rrrrr oooo. .W... .yy.. LLLL. .bbB. ttts. KSKK. .iii. dedd. b.B.b t.B.t i.B.i ...b. ...t. ...i.",
-    "rrrr. ooo.. WWw.. yyyy. .fL.. bbB.. tssS. KKKK. iiib. dddd. ..B.. ..B.. ..B.. B.b.. B.t.. B.i..",
-    ".rr.. .E... Www.. .yy.. .f... AB... sSSS. .KK.. bbb.. .dd.. ..B.. ..B.. ..B.. .B... .B... .B...",
-    "..... EE... www.. .y... .f... ..... ..... ..... ..... ..... ..B.. ..B.. ..B.. B.B.. B.B.. B.B..",
+    "rr.rr ..oo. ..W.. ..yy. LL.LL ...b. ..tt. ..SS. ..... .ddd. .bbb. .ttt. .iii. ....b ....t ....i",
+    "rrrrr .oooo .WWw. .yy.. .LfL. ..bbB .ttts .SKKS .iiii ddedd b.B.b t.B.t i.B.i ...b. ...t. ...i.",
+    ".rrr. .ooo. .Www. .yyy. ..f.. .bbB. .tss. .KKK. .iib. .ddd. ..B.. ..B.. ..B.. .Bb.. .Bt.. .Bi..",
+    "..r.. .b... ..w.. ..y.. ..f.. .AB.. .sS.. ..K.. .bb.. ..d.. ..B.. ..B.. ..B.. .BB.. .BB.. .BB..",
+    "..... ..... ..... .y... ..... ..... ..... ..... ..... ..... ..B.. ..B.. ..B.. ..... ..... .....",
 ]);
 
 /// The digits 1 to 9. None is a sum of multiples of the others, so a linear head can read them exactly.
@@ -101,3 +101,21 @@ pub(super) const DIGITS: Sheet = Sheet(&[
     ".e. e.. ..e ..e ..e e.e .e. e.e ..e",
     "eee eee eee ..e ee. eee .e. eee ee.",
 ]);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_letter_has_a_colour() {
+        for sheet in [GROUND, CREATURES, PLAYER, ICONS, DIGITS] {
+            for letter in sheet.0.concat().bytes() {
+                assert!(
+                    b". ".contains(&letter) || colour(letter).is_some(),
+                    "{}",
+                    letter as char
+                );
+            }
+        }
+    }
+}

@@ -8,6 +8,8 @@ mod art;
 mod creatures;
 mod dealing;
 mod dice;
+#[cfg(test)]
+mod fidelity;
 mod life;
 mod map;
 mod noise;
@@ -16,6 +18,7 @@ mod player;
 mod pool;
 mod record;
 mod rules;
+mod scene;
 mod spawning;
 mod symbols;
 mod terrain;
@@ -34,6 +37,7 @@ use self::record::Record;
 pub use self::record::crafter_score;
 pub use self::rules::{ACHIEVEMENTS, HARMS, ITEMS};
 use self::rules::{ACTIONS, Item};
+pub use self::scene::{Scene, SceneError};
 pub use self::symbols::{Sight, THINGS};
 use self::terrain::Terrain;
 use crate::{
@@ -64,6 +68,14 @@ fn spec(layout: Layout) -> Spec {
     }
 }
 
+/// Where lives begin.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Source {
+    NewMaps,
+    Pool(Arc<Pool>),
+    Scene(Arc<Life>),
+}
+
 /// The game of Crafter, on a new map each life unless it is given a [`Pool`].
 ///
 /// Its senses are the sixteen counters, from `inventory.health` on, and
@@ -85,7 +97,7 @@ fn spec(layout: Layout) -> Spec {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Crafter {
     life: Life,
-    pool: Option<Arc<Pool>>,
+    source: Source,
     life_cap: u32,
     pixels: bool,
     random_time: bool,
@@ -103,7 +115,7 @@ impl Crafter {
         static FIRST: LazyLock<Terrain> = LazyLock::new(|| Terrain::new(0));
         Self {
             life: Life::new(FIRST.clone(), Player::new(), Dice::new(0)),
-            pool: None,
+            source: Source::NewMaps,
             life_cap: 10_000,
             pixels: false,
             random_time: false,
@@ -120,8 +132,14 @@ impl Crafter {
 
     /// Draws each life's map from `pool`. Animals and luck still differ from life to life.
     pub fn pooled(mut self, pool: Arc<Pool>) -> Self {
-        self.pool = Some(pool);
+        self.source = Source::Pool(pool);
         self
+    }
+
+    /// Starts every life in `scene`. Luck still differs from life to life.
+    pub fn staged(mut self, scene: &Scene) -> Result<Self, SceneError> {
+        self.source = Source::Scene(Arc::new(scene.life()?));
+        Ok(self)
     }
 
     /// Times a life out after `steps`, in place of 10,000.
@@ -144,11 +162,15 @@ impl World for Crafter {
     }
 
     fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
-        let terrain = match &self.pool {
-            Some(pool) => pool.draw(derive_seed(seed, 0)),
-            None => Terrain::new(derive_seed(seed, 1)),
+        let (map_seed, dice) = (derive_seed(seed, 0), Dice::new(derive_seed(seed, 1)));
+        self.life = match &self.source {
+            Source::NewMaps => Life::new(Terrain::new(map_seed), Player::new(), dice),
+            Source::Pool(pool) => Life::new(pool.draw(map_seed), Player::new(), dice),
+            Source::Scene(start) => Life {
+                dice,
+                ..Life::clone(start)
+            },
         };
-        self.life = Life::new(terrain, Player::new(), Dice::new(derive_seed(seed, 2)));
         if self.random_time {
             self.life.time_of_day = self.life.dice.below(DAY.into()) as u16;
         }

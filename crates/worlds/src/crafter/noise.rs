@@ -11,7 +11,6 @@ use std::sync::LazyLock;
 
 use pulp::Simd;
 
-use super::dice::Dice;
 use super::map::SIDE;
 
 /// Terrain is made in squares of this side.
@@ -183,10 +182,21 @@ pub(super) struct Noise {
 }
 
 impl Noise {
-    pub fn new(dice: &mut Dice) -> Self {
+    /// Shuffles as OpenSimplex does. A fairer shuffle would make about 1.5% more mountain.
+    pub fn new(seed: u32) -> Self {
+        let advance = |state: i64| {
+            state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407)
+        };
+        let mut state = advance(advance(advance(seed.into())));
         let mut shuffle = std::array::from_fn(|index| index as u8);
-        for last in (1..shuffle.len()).rev() {
-            shuffle.swap(last, dice.below(last + 1));
+        for last in (0..shuffle.len()).rev() {
+            state = advance(state);
+            shuffle.swap(
+                last,
+                state.wrapping_add(31).rem_euclid(last as i64 + 1) as usize,
+            );
         }
         Self {
             planes: &GEOMETRY,
@@ -229,5 +239,47 @@ impl Noise {
             }
         }
         values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CELLS: [(usize, usize); 6] = [(0, 0), (63, 1), (2, 63), (63, 63), (29, 38), (47, 12)];
+    /// Each field at those cells, from the `opensimplex` package with the seed 1234.
+    const EXPECTED: [[f32; 6]; PLANES.len()] = [
+        [-0.0345, -0.2798, -0.1464, 0.2007, -0.6374, -0.018],
+        [-0.1456, 0.1711, -0.5959, 0.1753, 0.0205, 0.1416],
+        [-0.1456, -0.4044, -0.4842, -0.0683, 0.0338, 0.5636],
+        [0.0, -0.135, -0.0033, 0.3841, -0.4234, -0.3838],
+        [0.0, 0.0232, 0.188, -0.4606, 0.3033, 0.2694],
+        [0.0, -0.0941, 0.247, 0.0, -0.1455, 0.2239],
+        [0.591, 0.3609, -0.3583, 0.1257, -0.2507, 0.2427],
+        [0.591, -0.4411, 0.0842, 0.0523, -0.181, 0.22],
+        [0.0361, 0.1555, -0.0715, 0.0551, -0.4887, -0.6871],
+        [-0.211, 0.5139, 0.0922, -0.3033, 0.0727, -0.0968],
+        [0.0, -0.1573, 0.0985, 0.1966, -0.0845, -0.0701],
+        [-0.3439, -0.0812, -0.533, 0.0, -0.4542, 0.2843],
+        [-0.4356, 0.1949, -0.123, -0.6589, -0.0401, 0.0478],
+    ];
+
+    #[test]
+    fn noise_matches_the_opensimplex_package() {
+        let noise = Noise::new(1234);
+        use Field::*;
+        #[rustfmt::skip]
+        let fields = [Clearing, Lakes, Shores, Ranges, Crags, Caves, TunnelsDown, TunnelsAcross, Coal, Iron, Lava, Sand, Forest];
+        for (field, expected) in fields.into_iter().zip(EXPECTED) {
+            for ((x, y), expected) in CELLS.into_iter().zip(expected) {
+                let square = y / SQUARE * (SIDE / SQUARE) + x / SQUARE;
+                let value = noise.sample(pulp::Scalar::new(), field, square)
+                    [y % SQUARE * SQUARE + x % SQUARE];
+                assert!(
+                    (value - expected).abs() < 5e-4,
+                    "{value} is not {expected} at {x}, {y}"
+                );
+            }
+        }
     }
 }

@@ -142,6 +142,11 @@ impl Player {
         self.heal_or_waste();
         self.counters = self.counters.map(|count| count.clamp(0, FULL));
         self.sleeping &= self[Item::Health] >= self.health_last_turn;
+        self.note_health();
+    }
+
+    /// Sets the health below which the next turn wakes a sleeper.
+    pub fn note_health(&mut self) {
         self.health_last_turn = self[Item::Health];
     }
 

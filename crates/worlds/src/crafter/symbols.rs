@@ -51,7 +51,7 @@ impl Sight {
         }
     }
 
-    /// Writes the view, the faced cell, facing, sleeping, daylight in eighths, and the counters.
+    /// Writes the view, the faced cell, facing, sleeping, daylight from 0 to 7, and the counters.
     pub fn encode(&self, symbols: &mut [u8]) {
         const CENTRE: usize = VIEW_CELLS / 2;
         const FACED: [usize; 4] = [
@@ -61,7 +61,7 @@ impl Sight {
             CENTRE + VIEW_WIDTH,
         ];
         let facing = self.facing % 4;
-        let light = ((self.daylight * f64::from(DAYLIGHT_LEVELS)) as u8).min(DAYLIGHT_LEVELS - 1);
+        let light = (self.daylight.min(1.0) * f64::from(DAYLIGHT_LEVELS - 1) + 0.5) as u8;
         let status = [
             self.view[FACED[usize::from(facing)]],
             facing,

@@ -35,7 +35,7 @@ impl WithSimd for Generate {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Terrain {
         let mut dice = Dice::new(self.0);
-        let noise = Noise::new(&mut dice);
+        let noise = Noise::new(dice.roll() >> 1);
         let mut terrain = Terrain {
             map: Map::void(),
             creatures: Vec::with_capacity(128),
@@ -235,5 +235,19 @@ impl<S: Simd> Square<'_, S> {
             (Figure::Zombie, zombies),
             (Figure::Skeleton, skeletons),
         ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vector_instructions_do_not_change_the_map() {
+        let state = |Terrain { map, creatures }| format!("{map:?} {creatures:?}");
+        for seed in 0..20 {
+            let plain = Arch::Scalar.dispatch(Generate(seed));
+            assert_eq!(state(Terrain::new(seed)), state(plain));
+        }
     }
 }

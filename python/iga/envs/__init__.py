@@ -1,0 +1,26 @@
+"""Our worlds as Gymnasium environments. Importing ``iga`` registers their ids."""
+
+import gymnasium
+
+from iga._core.worlds import CRAFTER_THINGS, crafter_score
+from iga.envs.package_crafter import PackageCrafter
+from iga.envs.single import WorldEnv
+from iga.envs.vector import WorldVectorEnv
+
+__all__ = ["CRAFTER_THINGS", "PackageCrafter", "WorldEnv", "WorldVectorEnv", "crafter_score"]
+
+_NATIVE_WORLDS = {
+    "iga/BoatRace-v0": "boat-race",
+    "iga/BoatRacePixels-v0": "boat-race-pixels",
+    "iga/Crafter-v0": "crafter",
+    "iga/CrafterPixels-v0": "crafter-pixels",
+}
+
+for _id, _world in _NATIVE_WORLDS.items():
+    gymnasium.register(
+        _id,
+        entry_point="iga.envs:WorldEnv",
+        vector_entry_point="iga.envs:WorldVectorEnv",
+        kwargs={"world": _world},
+    )
+gymnasium.register("iga/PackageCrafter-v0", "iga.envs:PackageCrafter", nondeterministic=True)

@@ -1,0 +1,93 @@
+"""Danijar Hafner's ``crafter`` package, behind the same interface as our Crafter."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from iga._core.worlds import CRAFTER_THINGS, crafter_symbols
+from iga.envs._native import RENDERING, checked_render_mode
+from iga.envs.single import WorldEnv
+
+_SYMBOLS = {name: symbol for symbol, name in enumerate(CRAFTER_THINGS)}
+_FACINGS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+_VIEW = [(right, down) for down in range(-3, 4) for right in range(-4, 5)]
+
+
+class PackageCrafter(gymnasium.Env[Any, Any]):
+    """The real package, for checking that what was learned here holds there.
+
+    Spaces and senses are those of ``iga/Crafter-v0``, and so are the info keys
+    ``inventory``, ``daylight``, ``achievements`` and ``achievements_total``.
+    A seed fixes the map, but the package does not replay a life exactly.
+
+    Args:
+        pixels: Show the package's own picture in place of our symbols.
+        life_cap: Steps before a life is truncated.
+        render_mode: ``"rgb_array"`` or ``None``.
+
+    Attributes:
+        game: The package's ``Env``.
+    """
+
+    metadata = RENDERING
+
+    def __init__(
+        self, pixels: bool = False, life_cap: int = 10_000, render_mode: str | None = None
+    ) -> None:
+        try:
+            import crafter  # type: ignore[import-untyped]
+        except ModuleNotFoundError as error:
+            raise gymnasium.error.DependencyNotInstalled(
+                "PackageCrafter needs the crafter package; run `pip install crafter numba`"
+            ) from error
+        ours = WorldEnv("crafter-pixels" if pixels else "crafter", life_cap=life_cap)
+        measures = [name for name in ours.metadata["measures"] if name.startswith("achievements")]
+        self.metadata = ours.metadata | {"measures": measures}
+        self.observation_space, self.action_space = ours.observation_space, ours.action_space
+        self.render_mode = checked_render_mode(render_mode)
+        self.game = crafter.Env(length=life_cap)
+        if not pixels:
+            # Drawing takes most of the package's time, so symbols replace it at the source.
+            self.game._obs = self._symbols
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start a new life."""
+        super().reset(seed=seed)
+        self.game._seed, self.game._episode = int(self.np_random.integers(2**31 - 1)), 0
+        return np.ascontiguousarray(self.game.reset()), self._info()
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Take one action."""
+        if not self.action_space.contains(action):
+            raise ValueError(f"there is no action {action!r}; choose from 0 to 16")
+        observation, reward, done, info = self.game.step(int(action))
+        died = info["discount"] == 0
+        return np.ascontiguousarray(observation), reward, died, done and not died, self._info()
+
+    def render(self) -> Any:
+        """The package's picture, if ``render_mode`` is set."""
+        return self.game.render() if self.render_mode else None
+
+    def _symbols(self) -> Any:
+        world, player = self.game._world, self.game._player
+        x, y = player.pos.tolist()
+        view = []
+        for right, down in _VIEW:
+            material, thing = world[x + right, y + down]
+            name = "player" if thing is player else thing.texture if thing else material or "void"
+            view.append(_SYMBOLS[name])
+        facing, counters = _FACINGS.index(tuple(player.facing)), list(player.inventory.values())
+        return crafter_symbols(view, facing, player.sleeping, world.daylight, counters)
+
+    def _info(self) -> dict[str, Any]:
+        player = self.game._player
+        earned = {name: float(count > 0) for name, count in player.achievements.items()}
+        return {
+            "inventory": {name: float(count) for name, count in player.inventory.items()},
+            "daylight": float(self.game._world.daylight),
+            "achievements": earned,
+            "achievements_total": sum(earned.values()),
+        }
