@@ -38,6 +38,8 @@ pub struct Settings {
     pub gae_lambda: f64,
     /// How far an action's probability ratio may profitably move from 1.
     pub clip: f64,
+    /// An update stops at a minibatch that shows the policy to have moved this far, in nats.
+    pub kl_limit: f64,
     /// Weight of the bonus for varied actions.
     pub entropy_weight: f64,
     /// Weight of the value's loss.
@@ -63,6 +65,7 @@ impl Default for Settings {
             discount: 0.99,
             gae_lambda: 0.9,
             clip: 0.2,
+            kl_limit: 1.0,
             entropy_weight: 0.01,
             value_weight: 0.5,
             normalise_numbers: false,
@@ -79,10 +82,12 @@ impl Settings {
             worlds: 8,
             rollout_steps: 128,
             minibatch: 128,
-            epochs: 8,
-            learning_rate: 1e-3,
+            epochs: 10,
+            learning_rate: 1.5e-3,
             gae_lambda: 0.95,
-            entropy_weight: 0.003,
+            kl_limit: 0.02,
+            entropy_weight: 0.005,
+            value_weight: 0.1,
             normalise_numbers: true,
             serial_worlds: true,
             ..Self::default()
@@ -117,6 +122,7 @@ impl Settings {
             ("learning_rate", self.learning_rate),
             ("gradient_clip", self.gradient_clip),
             ("clip", self.clip),
+            ("kl_limit", self.kl_limit),
         ] {
             let holds = value > 0.0 && value.is_finite();
             require(holds, name, value, "finite and above 0")?;

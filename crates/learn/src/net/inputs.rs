@@ -2,12 +2,12 @@
 //!
 //! Symbols and numbers become one sparse row. Its columns are a constant 1,
 //! then every value but 0 of each symbol, then each number. Zeros are left out,
-//! so they cost nothing from here on.
+//! so they cost nothing from here on. Pictures stay bytes, stored tile after tile.
 
 use iga_worlds::{Layout, Observations};
 
-use super::Normaliser;
 use super::sparse::{Entry, Sparse};
+use super::{Normaliser, patches};
 use crate::Error;
 
 /// Columns in a sparse row of this layout.
@@ -57,7 +57,9 @@ impl Inputs {
                 writer.used
             });
         }
-        self.pixels.extend_from_slice(&observations.pixels);
+        if let Some(image) = layout.image {
+            patches::cut(image, &observations.pixels, &mut self.pixels);
+        }
         Ok(())
     }
 

@@ -247,7 +247,7 @@ impl Network {
             &[(&inputs.sparse, table)],
         );
         if let Some(patches) = &self.patches {
-            let bytes = self.shape.layout.pixel_bytes();
+            let bytes = patches.bytes();
             let pixels = &inputs.pixels[rows.start * bytes..rows.end * bytes];
             patches.forward(parameters, pixels, &mut work.patches, values);
         }

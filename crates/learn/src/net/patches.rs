@@ -19,11 +19,28 @@ fn tiles_along(side: usize, tile: usize) -> usize {
     (side / tile + usize::from(side % tile > 1)).max(1)
 }
 
+/// Adds each of `pictures` to `out` tile after tile, padded with black.
+pub(super) fn cut(image: ImageShape, pictures: &[u8], out: &mut Vec<u8>) {
+    let (line, run) = (image.width * image.channels, image.tile * image.channels);
+    let size = image.tile * run;
+    let band_size = tiles_along(image.width, image.tile) * size;
+    for picture in pictures.chunks_exact(image.bytes()) {
+        let start = out.len();
+        out.resize(start + tiles_along(image.height, image.tile) * band_size, 0);
+        let bands = picture.chunks(image.tile * line);
+        for (band, out) in bands.zip(out[start..].chunks_exact_mut(band_size)) {
+            for (y, line) in band.chunks_exact(line).enumerate() {
+                for (bytes, tile) in line.chunks(run).zip(out.chunks_exact_mut(size)) {
+                    tile[y * run..][..bytes.len()].copy_from_slice(bytes);
+                }
+            }
+        }
+    }
+}
+
 /// The two layers that read a picture.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Patches {
-    image: ImageShape,
-    across: usize,
     tiles: usize,
     pub embed: Dense,
     pub mix: Dense,
@@ -45,13 +62,7 @@ impl Patches {
         let embed = Dense::place(end, image.tile * image.tile * image.channels, features);
         let mut mix = Dense::place(end, tiles * features, width);
         mix.gain = (GENTLE_INPUTS / mix.inputs as f32).min(1.0);
-        Self {
-            image,
-            across,
-            tiles,
-            embed,
-            mix,
-        }
+        Self { tiles, embed, mix }
     }
 
     /// Adds what `pixels` contribute to the first `hidden` layer.
@@ -64,10 +75,10 @@ impl Patches {
     ) {
         let features = work
             .features
-            .room(pixels.len() / self.image.bytes() * self.mix.inputs);
-        let batches = pixels.chunks(self.batch() * self.image.bytes());
+            .room(pixels.len() / self.bytes() * self.mix.inputs);
+        let batches = pixels.chunks(self.batch() * self.bytes());
         for (pixels, features) in batches.zip(features.chunks_mut(self.batch() * self.mix.inputs)) {
-            let tiles = self.cut(pixels, &mut work.tiles);
+            let tiles = widen(pixels, &mut work.tiles);
             self.embed.forward(parameters, tiles, features, Write::Over);
             rectify(features);
         }
@@ -88,48 +99,35 @@ impl Patches {
         let feature_slopes = work.slopes.room(work.features.len());
         self.mix.backward(parameters, slopes, feature_slopes);
         rectify_backward(feature_slopes, &work.features);
-        let batches = pixels.chunks(self.batch() * self.image.bytes());
+        let batches = pixels.chunks(self.batch() * self.bytes());
         let mut write = Write::Over;
         for (pixels, slopes) in batches.zip(feature_slopes.chunks(self.batch() * self.mix.inputs)) {
-            let tiles = self.cut(pixels, &mut work.tiles);
+            let tiles = widen(pixels, &mut work.tiles);
             self.embed.gradient(tiles, slopes, gradient, write);
             write = Write::Onto;
         }
     }
 
-    fn batch(&self) -> usize {
-        BATCH_VALUES.div_ceil(self.image.bytes())
+    /// Bytes in a picture that has been [`cut`].
+    pub fn bytes(&self) -> usize {
+        self.tiles * self.embed.inputs
     }
 
-    /// Pictures as a row for each tile, with values from -1 to 1.
-    fn cut<'a>(&self, pixels: &[u8], room: &'a mut Floats) -> &'a [f32] {
-        let ImageShape {
-            width,
-            channels,
-            tile,
-            ..
-        } = self.image;
-        let (run, size) = (tile * channels, self.embed.inputs);
-        // Padding is never written, so it stays zero.
-        let out = room.room(pixels.len() / self.image.bytes() * self.tiles * size);
-        vectorised(
-            #[inline(always)]
-            || {
-                let pictures = pixels.chunks_exact(self.image.bytes());
-                for (picture, out) in pictures.zip(out.chunks_exact_mut(self.tiles * size)) {
-                    let bands = picture.chunks(tile * width * channels);
-                    for (band, out) in bands.zip(out.chunks_exact_mut(self.across * size)) {
-                        for (y, line) in band.chunks_exact(width * channels).enumerate() {
-                            for (bytes, out) in line.chunks(run).zip(out.chunks_exact_mut(size)) {
-                                for (out, &byte) in out[y * run..].iter_mut().zip(bytes) {
-                                    *out = f32::from(byte) * (2.0 / 255.0) - 1.0;
-                                }
-                            }
-                        }
-                    }
-                }
-            },
-        );
-        out
+    fn batch(&self) -> usize {
+        BATCH_VALUES.div_ceil(self.bytes())
     }
+}
+
+/// Pixel bytes as numbers from -1 to 1.
+fn widen<'a>(pixels: &[u8], room: &'a mut Floats) -> &'a [f32] {
+    let out = room.room(pixels.len());
+    vectorised(
+        #[inline(always)]
+        || {
+            for (out, &byte) in out.iter_mut().zip(pixels) {
+                *out = f32::from(byte) * (2.0 / 255.0) - 1.0;
+            }
+        },
+    );
+    out
 }

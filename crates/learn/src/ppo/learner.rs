@@ -17,6 +17,9 @@ use crate::{Error, Policy, Settings, parallel};
 const MAX_ROLLOUT_BYTES: usize = 1 << 33;
 /// Returns that barely vary are scaled by this share of their mean instead.
 const LEAST_RELATIVE_DEVIATION: f64 = 0.01;
+/// Advantages are never magnified past this, in scaled rewards. Once a task is
+/// solved they are mostly noise, and following it at full size unlearns the task.
+const LEAST_ADVANTAGE_DEVIATION: f64 = 0.3;
 
 /// The uses of a run's seed.
 enum Stream {
@@ -233,7 +236,11 @@ impl Learner {
 
         let advantages = Moments::of(samples.iter().map(|sample| sample.advantage.into()));
         let targets = Moments::of(samples.iter().map(|sample| sample.target.into()));
-        let factor = (advantages.variance.sqrt() + 1e-8).recip() as f32;
+        let factor = advantages
+            .variance
+            .sqrt()
+            .max(LEAST_ADVANTAGE_DEVIATION)
+            .recip() as f32;
         for sample in &mut samples {
             sample.advantage = (sample.advantage - advantages.mean as f32) * factor;
         }
@@ -271,20 +278,24 @@ impl Learner {
         let bound = |index: usize| index * samples.len() / minibatches;
 
         let network = &mut self.policy.network;
-        let mut losses = Losses::default();
-        for _ in 0..settings.epochs {
+        let mut reports = Vec::new();
+        'update: for _ in 0..settings.epochs {
             order.shuffle(&mut rng);
             for index in 0..minibatches {
                 let minibatch = &order[bound(index)..bound(index + 1)];
                 let (sums, length) = self.descent.differentiate(network, &loss, minibatch);
+                let report = Losses {
+                    gradient_norm: length,
+                    ..Losses::mean(&sums, minibatch.len())
+                };
+                reports.push(report);
+                if report.kl > settings.kl_limit {
+                    break 'update;
+                }
                 self.descent
                     .descend(network, length, settings.gradient_clip, rate)?;
-                for sums in &sums {
-                    losses.add(sums, 1.0 / (samples.len() * settings.epochs) as f64);
-                }
-                losses.gradient_norm += length / (minibatches * settings.epochs) as f64;
             }
         }
-        Ok(losses)
+        Ok(Losses::mean(&reports, reports.len()))
     }
 }

@@ -33,13 +33,18 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// Adds `weight` times a pass's sums.
-    pub(super) fn add(&mut self, sums: &Self, weight: f64) {
-        self.policy += weight * sums.policy;
-        self.value += weight * sums.value;
-        self.entropy += weight * sums.entropy;
-        self.kl += weight * sums.kl;
-        self.clipped += weight * sums.clipped;
+    /// The total of `sums`, divided by `count`.
+    pub(super) fn mean(sums: &[Self], count: usize) -> Self {
+        let mean = |field: fn(&Self) -> f64| sums.iter().map(field).sum::<f64>() / count as f64;
+        Self {
+            policy: mean(|sums| sums.policy),
+            value: mean(|sums| sums.value),
+            entropy: mean(|sums| sums.entropy),
+            kl: mean(|sums| sums.kl),
+            clipped: mean(|sums| sums.clipped),
+            gradient_norm: mean(|sums| sums.gradient_norm),
+            explained_variance: mean(|sums| sums.explained_variance),
+        }
     }
 }
 

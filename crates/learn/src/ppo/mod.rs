@@ -2,6 +2,8 @@
 
 mod advantages;
 mod checkpoint;
+#[cfg(test)]
+mod gradient_check;
 mod learner;
 mod loss;
 mod rollout;
