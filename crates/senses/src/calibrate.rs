@@ -42,7 +42,7 @@ pub(crate) fn fit(samples: &Samples, truth: &[f64]) -> Readout {
         .unwrap_or(linear)
 }
 
-fn least_squares(samples: &Samples, truth: &[f64]) -> Readout {
+pub(crate) fn least_squares(samples: &Samples, truth: &[f64]) -> Readout {
     let Whitening {
         mean: centre,
         basis,
@@ -57,7 +57,13 @@ fn least_squares(samples: &Samples, truth: &[f64]) -> Readout {
 }
 
 /// Chooses the level whose mean window is nearest, in units of the noise around those means.
-fn discriminant(samples: &Samples, labels: &[usize], levels: Vec<f64>) -> Option<Readout> {
+///
+/// `labels` gives each frame's place in `levels`.
+pub(crate) fn discriminant(
+    samples: &Samples,
+    labels: &[usize],
+    levels: Vec<f64>,
+) -> Option<Readout> {
     let width = samples.width();
     let centre = samples.weighted_mean(|_| 1.0);
     let mut sums = DMatrix::<f64>::zeros(width, levels.len());

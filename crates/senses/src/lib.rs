@@ -49,3 +49,7 @@ pub use slow::{SlowFeature, slow_features};
 pub use timescale::timescale;
 pub use walk::{Frames, Walk};
 pub use window::find_window;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/senses.md")]
+struct Manual;

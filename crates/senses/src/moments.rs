@@ -1,6 +1,6 @@
 //! Means, covariances and least squares, in double precision.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DMatrixView, DVector};
 
 use crate::samples::Samples;
 
@@ -82,7 +82,9 @@ pub(crate) fn scatter(
                 None => vector.fill(0.0),
             }
         }
-        sum.gemm(weight, &block, &block.transpose(), 1.0);
+        let transposed =
+            DMatrixView::from_slice_with_strides(block.as_slice(), BLOCK, width, width, 1);
+        sum.gemm(weight, &block, &transposed, 1.0);
     }
     sum
 }

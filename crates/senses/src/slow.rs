@@ -6,18 +6,21 @@
 
 use nalgebra::{DMatrix, DVector};
 
+use crate::calibrate::{discriminant, least_squares};
 use crate::error::require;
-use crate::glyphs::shorten_steps;
+use crate::glyphs::Steps;
 use crate::moments::{Whitening, distinct, ranks, scatter};
 use crate::readout::{MOST_LEVELS, Readout};
 use crate::samples::Samples;
 use crate::walk::pair_starts;
 use crate::window::{MOST_VALUES, WIDEST};
-use crate::{Error, Walk, calibrate};
+use crate::{Error, Walk};
 
 /// The lag is this share of the timescale: long enough for the sense to move, too short to turn back.
 const LAG_SHARE: f64 = 0.05;
 const LONGEST_LAG: usize = 8;
+/// The very slowest feature may only single out a glyph that the walk never left.
+const ORDERS_TRIED: usize = 3;
 
 /// A direction `z = weights · x + bias`, with zero mean and unit variance over the walk.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,16 +132,32 @@ pub(crate) fn nearest(
 /// be monotone, but it stretches the steps that are seldom taken. Counting evens them.
 pub(crate) fn count_off(samples: &Samples, lives: &[usize]) -> Option<Readout> {
     let (glyphs, count) = samples.patterns(MOST_VALUES)?;
-    let slowest = |inputs: &Samples| solve(inputs, lives, 1).into_iter().next();
-    let places = if count <= MOST_LEVELS {
-        // Giving each glyph its own input frees their order from how the font is drawn.
-        let weights = slowest(&Samples::one_hot(&glyphs, count))?.weights;
-        let places = shorten_steps(ranks(&weights, &distinct(&weights)), &glyphs, lives);
-        glyphs.iter().map(|&glyph| places[glyph]).collect()
-    } else {
-        let outputs = Readout::from(slowest(samples)?).read_all(samples);
-        ranks(&outputs, &distinct(&outputs))
-    };
-    let places: Vec<f64> = places.into_iter().map(|place| place as f64).collect();
-    Some(calibrate::fit(samples, &places))
+    if count > MOST_LEVELS {
+        let slowest = solve(samples, lives, 1).into_iter().next()?;
+        let outputs = Readout::from(slowest).read_all(samples);
+        return Some(least_squares(
+            samples,
+            &reals(ranks(&outputs, &distinct(&outputs))),
+        ));
+    }
+    // Giving each glyph its own input frees their order from how the font is drawn.
+    let features = solve(&Samples::one_hot(&glyphs, count), lives, 1);
+    let steps = Steps::count(&glyphs, lives);
+    let orders = features.iter().take(ORDERS_TRIED).map(|feature| {
+        let mut order = Vec::from_iter(0..count);
+        order.sort_by(|&a, &b| feature.weights[a].total_cmp(&feature.weights[b]));
+        let mut places = vec![0; count];
+        order
+            .into_iter()
+            .enumerate()
+            .for_each(|(place, glyph)| places[glyph] = place);
+        steps.shorten(places)
+    });
+    let places = orders.min_by_key(|places| steps.length(places))?;
+    // Play may never show some glyph. A choice reads it as a lookalike, and so stays in range.
+    discriminant(samples, &glyphs, reals(places))
+}
+
+fn reals(places: Vec<usize>) -> Vec<f64> {
+    places.into_iter().map(|place| place as f64).collect()
 }

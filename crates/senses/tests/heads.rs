@@ -155,6 +155,36 @@ fn a_slow_head_takes_no_direction_from_telemetry() {
 }
 
 #[test]
+fn a_slow_head_reads_a_glyph_that_it_never_saw_as_one_that_it_did() {
+    let head = audit(&digit_walk(0), Method::Slow).freeze().unwrap();
+    for lit in 0..128_u8 {
+        let mut frame = [0; 17];
+        (0..7).for_each(|segment| frame[3 + segment] = lit >> segment & 1);
+        let mut reading = [f64::NAN];
+        head.read(&frame, &mut reading).unwrap();
+        assert!(
+            (0.0..=9.0).contains(&reading[0]),
+            "{lit:07b} reads {reading:?}"
+        );
+    }
+}
+
+#[test]
+fn a_glyph_that_the_walk_never_left_does_not_scramble_the_others() {
+    let rng = &mut Rng::seed_from_u64(14);
+    let mut digits: Vec<f64> = counter(rng)
+        .iter()
+        .map(|digit| digit.clamp(1.0, 8.0))
+        .collect();
+    digits[..LIFE].fill(0.0);
+    let audit = audit(&walk(dashboard(&digits, 0.0, rng), digits), Method::Slow);
+    assert!(
+        audit.findings()[0].figures().correlation > Some(0.95),
+        "{audit}"
+    );
+}
+
+#[test]
 fn a_slow_head_unmixes_the_source_with_its_senses_timescale() {
     let rng = &mut Rng::seed_from_u64(6);
     let sources = [2.0, 20.0, 200.0].map(|timescale| drift(rng, timescale));
