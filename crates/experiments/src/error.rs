@@ -1,0 +1,55 @@
+//! Why a run or an experiment could not go on.
+
+use std::path::{Path, PathBuf};
+
+use iga_worlds::WorldError;
+
+/// Why a run or an experiment could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The wants have a mistake.
+    #[error(transparent)]
+    Wants(#[from] iga_drive::WantsError),
+    /// The drive refused a reading.
+    #[error(transparent)]
+    Drive(#[from] iga_drive::Error),
+    /// The learner could not go on.
+    #[error(transparent)]
+    Learner(iga_learn::Error),
+    /// An instrument could not be fitted or read.
+    #[error(transparent)]
+    Senses(#[from] iga_senses::Error),
+    /// A world failed, and this is its own error.
+    #[error(transparent)]
+    World(#[from] WorldError),
+    /// A file could not be read, understood or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: String,
+    },
+    /// What was asked for cannot be done, for this reason.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<iga_learn::Error> for Error {
+    fn from(error: iga_learn::Error) -> Self {
+        match error {
+            iga_learn::Error::World(cause) => Self::World(cause),
+            other => Self::Learner(other),
+        }
+    }
+}
+
+impl Error {
+    /// A failure at a file.
+    pub fn at(path: &Path, cause: impl ToString) -> Self {
+        Self::File {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}

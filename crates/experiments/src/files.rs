@@ -1,0 +1,61 @@
+//! Whole-file reads and atomic writes, with errors that name the file.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(|cause| Error::at(path, cause))
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    std::fs::read_to_string(path).map_err(|cause| Error::at(path, cause))
+}
+
+/// Replaces the file in one step, so that a kill leaves the old contents or the new.
+pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
+        draft.write_all(bytes.as_ref())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        std::io::Result::Ok(())
+    };
+    write().map_err(|cause| Error::at(path, cause))
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    serde_json::from_slice(&read(path)?).map_err(|cause| damaged(path, cause))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
+    let text = serde_json::to_string_pretty(value).map_err(|cause| Error::at(path, cause))?;
+    write(path, text + "\n")
+}
+
+pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, Error> {
+    let bytes = read(path)?;
+    let values = serde_json::Deserializer::from_slice(&bytes).into_iter();
+    values
+        .collect::<Result<_, _>>()
+        .map_err(|cause| damaged(path, cause))
+}
+
+pub(crate) fn write_lines<T: Serialize>(path: &Path, values: &[T]) -> Result<(), Error> {
+    let line = |value| serde_json::to_string(value).map(|line| line + "\n");
+    let text: Result<String, _> = values.iter().map(line).collect();
+    write(path, text.map_err(|cause| Error::at(path, cause))?)
+}
+
+pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::at(
+        path,
+        format!("this file is damaged or is not one of iga's ({cause})"),
+    )
+}

@@ -1,0 +1,19 @@
+//! Training runs, registered experiments and their reports.
+//!
+//! This is where worlds, senses, the drive and the learner meet. A [`Recipe`]
+//! says what to train, and a [`Run`] is the folder in which it happens.
+
+mod driven;
+mod error;
+mod files;
+mod measures;
+mod recipe;
+mod run;
+mod source;
+
+pub use driven::Driven;
+pub use error::Error;
+pub use measures::Measures;
+pub use recipe::Recipe;
+pub use run::{Evaluated, Moment, Point, Progress, Recheck, Recording, Run, Summary};
+pub use source::{NativeWorlds, WorldRequest, WorldSource};

@@ -1,0 +1,269 @@
+//! A run: the folder that holds one training and all that came of it.
+
+mod checkpoint;
+mod evaluate;
+mod recheck;
+mod recording;
+mod train;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use iga_drive::{Audit, Wants};
+use iga_learn::Policy;
+use iga_senses::Instruments;
+use serde::{Deserialize, Serialize};
+
+pub use evaluate::Evaluated;
+pub use recheck::Recheck;
+pub use recording::{Moment, Recording};
+pub use train::{Point, Progress};
+
+use crate::{Error, Measures, Recipe, WorldSource, files};
+
+/// The version of the folder's layout and of the files that have none of their own.
+const VERSION: i64 = 1;
+const VERSION_KEY: &str = "iga_run";
+
+const SETTINGS: &str = "run.toml";
+const WANTS: &str = "run.wants";
+const SENSES: &str = "senses.safetensors";
+const START: &str = "start.safetensors";
+const CHECKPOINT: &str = "checkpoint.safetensors";
+const METRICS: &str = "metrics.jsonl";
+const POLICY: &str = "policy.safetensors";
+const LIVES: &str = "lives.jsonl";
+/// Written last, so it marks a finished run.
+const SUMMARY: &str = "summary.json";
+
+/// What came of a finished run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The world's name.
+    pub world: String,
+    /// Steps trained, which is the budget rounded up to a whole rollout.
+    pub steps: u64,
+    /// Time spent training, over all sittings.
+    pub seconds: f64,
+    /// The wants in force, with every sense under its full name and every `*` expanded.
+    pub wants: String,
+    /// Fresh lives played before training, and again after it.
+    pub lives: usize,
+    /// Means over those lives before training.
+    pub before: Measures,
+    /// Means over those lives after it.
+    pub after: Measures,
+    /// The audit of every step of training.
+    pub ledger: Audit,
+}
+
+impl Summary {
+    /// The wants in force; empty for a run on the world's own reward.
+    pub fn wants(&self) -> Result<Wants, Error> {
+        Ok(if self.wants.is_empty() {
+            Wants::default()
+        } else {
+            Wants::parse(&self.wants)?
+        })
+    }
+}
+
+/// A run's folder.
+#[derive(Debug)]
+pub struct Run {
+    folder: PathBuf,
+    recipe: Recipe,
+}
+
+impl Run {
+    /// Checks the recipe and writes it to a folder that is new or empty.
+    pub fn create(folder: &Path, recipe: Recipe, source: &dyn WorldSource) -> Result<Self, Error> {
+        if Self::exists(folder) {
+            return Err(Error::at(
+                folder,
+                "there is a run here already; resume it, or choose another folder",
+            ));
+        }
+        if folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some())
+        {
+            return Err(Error::at(
+                folder,
+                "this folder has other files in it; choose a new one",
+            ));
+        }
+        recipe.check(source)?;
+        let settings = toml::to_string(&recipe).map_err(|cause| Error::at(folder, cause))?;
+
+        // The folder appears whole or not at all, so a kill here leaves nothing in the way.
+        let at_folder = |cause| Error::at(folder, cause);
+        let whole_path = std::path::absolute(folder).map_err(at_folder)?;
+        let parent = whole_path.parent().unwrap_or(&whole_path);
+        std::fs::create_dir_all(parent).map_err(at_folder)?;
+        let draft = tempfile::tempdir_in(parent).map_err(at_folder)?;
+        let contents = [
+            (WANTS, recipe.wants.clone().map(String::into_bytes)),
+            (SENSES, recipe.senses.as_ref().map(Instruments::to_bytes)),
+            (START, recipe.start.as_ref().map(Policy::to_bytes)),
+            (
+                SETTINGS,
+                Some(format!("{VERSION_KEY} = {VERSION}\n{settings}").into_bytes()),
+            ),
+        ];
+        // One that the user made stays, since a shell or a mount may be standing in it.
+        let home = if folder.exists() {
+            folder
+        } else {
+            draft.path()
+        };
+        for (name, bytes) in contents {
+            bytes
+                .iter()
+                .try_for_each(|bytes| files::write(&home.join(name), bytes))?;
+        }
+        if home != folder {
+            std::fs::rename(home, folder).map_err(at_folder)?;
+        }
+        Ok(Self {
+            folder: folder.into(),
+            recipe,
+        })
+    }
+
+    /// Whether a folder holds a run, finished or not.
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(SETTINGS).is_file()
+    }
+
+    /// Opens a run, finished or not.
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        if !Self::exists(folder) {
+            return Err(Error::at(
+                folder,
+                format!("there is no run here: a run is a folder with a {SETTINGS}"),
+            ));
+        }
+        let path = folder.join(SETTINGS);
+        let mut table: toml::Table = files::read_text(&path)?
+            .parse()
+            .map_err(|it| files::damaged(&path, it))?;
+        match table
+            .remove(VERSION_KEY)
+            .and_then(|version| version.as_integer())
+        {
+            Some(VERSION) => {}
+            Some(other) => {
+                let cause = format!(
+                    "this run has format version {other}, and this release reads {VERSION}; upgrade iga"
+                );
+                return Err(Error::at(&path, cause));
+            }
+            None => {
+                return Err(files::damaged(
+                    &path,
+                    format!("it has no `{VERSION_KEY}` version"),
+                ));
+            }
+        }
+        let mut recipe: Recipe = table
+            .try_into()
+            .map_err(|cause| files::damaged(&path, cause))?;
+        let present = |name| Some(folder.join(name)).filter(|path| path.exists());
+        recipe.wants = present(WANTS)
+            .map(|path| Wants::read_text(&path))
+            .transpose()?;
+        recipe.senses = present(SENSES).map(Instruments::load).transpose()?;
+        recipe.start = present(START).map(|path| read_policy(&path)).transpose()?;
+        Ok(Self {
+            folder: folder.into(),
+            recipe,
+        })
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// What it trains.
+    pub fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    /// Whether training and evaluation are over.
+    pub fn is_finished(&self) -> bool {
+        self.path(SUMMARY).exists()
+    }
+
+    /// What came of it, once it is finished.
+    pub fn summary(&self) -> Result<Summary, Error> {
+        files::read_json(&self.finished(SUMMARY)?)
+    }
+
+    /// The trained policy, once it is finished.
+    pub fn policy(&self) -> Result<Policy, Error> {
+        read_policy(&self.finished(POLICY)?)
+    }
+
+    /// The lives that the trained policy was judged on, once it is finished.
+    pub fn lives(&self) -> Result<Vec<Evaluated>, Error> {
+        files::read_lines(&self.finished(LIVES)?)
+    }
+
+    /// The learning curve so far.
+    pub fn curve(&self) -> Result<Vec<Point>, Error> {
+        let path = self.path(METRICS);
+        if path.exists() {
+            files::read_lines(&path)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    /// Makes `recipe` go on from this run's policy.
+    pub fn hand_on(&self, recipe: &mut Recipe) -> Result<(), Error> {
+        let wants = Some(self.summary()?.wants).filter(|wants| !wants.is_empty());
+        recipe.start = Some(self.policy()?);
+        recipe.earlier_wants = self
+            .recipe
+            .earlier_wants
+            .iter()
+            .cloned()
+            .chain(wants)
+            .collect();
+        Ok(())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    fn finished(&self, name: &str) -> Result<PathBuf, Error> {
+        if self.is_finished() {
+            return Ok(self.path(name));
+        }
+        Err(Error::at(
+            &self.folder,
+            "this run is not finished; go on with `iga train --resume`",
+        ))
+    }
+
+    /// Keeps other trainers out until the file is dropped or the process dies.
+    fn lock(&self) -> Result<File, Error> {
+        let path = self.path(".lock");
+        let file = File::create(&path).map_err(|cause| Error::at(&path, cause))?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(std::fs::TryLockError::WouldBlock) => Err(Error::at(
+                &self.folder,
+                "another process is training this run",
+            )),
+            Err(cause) => Err(Error::at(&path, cause)),
+        }
+    }
+}
+
+fn read_policy(path: &Path) -> Result<Policy, Error> {
+    Policy::from_bytes(&files::read(path)?).map_err(|cause| Error::at(path, cause))
+}

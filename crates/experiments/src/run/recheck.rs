@@ -1,0 +1,177 @@
+//! Checks a finished run's pay again, trusting as little of the folder as it can.
+
+use std::fmt;
+
+use iga_drive::{Audit, Verdict, grouped};
+use iga_worlds::World;
+use serde::Serialize;
+
+use super::{Evaluated, LIVES, Recording, Run, Summary};
+use crate::driven::mix;
+use crate::{Driven, Error, WorldSource};
+
+/// What a second look at a run found. It prints as a short account.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recheck {
+    /// The conclusion, over everything below.
+    pub verdict: Verdict,
+    /// The audit that was made of every step during training, as stored.
+    pub training: Audit,
+    /// The audit of the recorded lives, paid again from their readings.
+    pub recorded: Audit,
+    /// Why the recorded lives were not also played again in the world, if they were not.
+    pub not_replayed: Option<String>,
+    /// Each way in which the folder disagrees with what was worked out afresh.
+    pub disagreements: Vec<String>,
+}
+
+impl Run {
+    /// Pays the recorded lives again from their readings and, where the world is
+    /// fixed by its seed, plays their actions again to see that the readings are real.
+    pub fn recheck(&self, source: &dyn WorldSource) -> Result<Recheck, Error> {
+        let (summary, lives) = (self.summary()?, self.lives()?);
+        let mut disagreements = Vec::new();
+        let mut world = match self.recipe.fresh_worlds(source, 1) {
+            Ok(mut worlds) => Ok(worlds.remove(0)),
+            Err(Error::World(cause)) => Err(cause.to_string()),
+            Err(other) => return Err(other),
+        };
+        if world
+            .as_ref()
+            .is_ok_and(|world| world.drive().wants().to_string() != summary.wants)
+        {
+            disagreements.push(format!(
+                "{} is not what this run was trained on",
+                super::WANTS
+            ));
+        }
+        if world
+            .as_ref()
+            .is_ok_and(|world| !world.state_key(&mut Vec::new()))
+        {
+            world = Err("this world does not promise to repeat a life".into());
+        }
+        if summary.ledger.steps != summary.steps {
+            let (audited, trained) = (summary.ledger.steps, summary.steps);
+            disagreements.push(format!(
+                "the ledger covers {audited} steps, but {trained} were trained"
+            ));
+        }
+
+        let mut recorded = Audit::default();
+        for (number, life) in (1..).zip(&lives) {
+            let Some(recording) = &life.recording else {
+                continue;
+            };
+            let (audit, mut found) = self.pay_again(&summary, life, recording)?;
+            recorded.merge(&audit);
+            if let (None, Ok(world)) = (&found, &mut world) {
+                found = play_again(world, life.seed, recording);
+            }
+            disagreements.extend(found.map(|found| format!("recorded life {number}: {found}")));
+        }
+        let verdicts = [summary.ledger.verdict(), recorded.verdict()];
+        let verdict = if !disagreements.is_empty() || verdicts.contains(&Verdict::Failed) {
+            Verdict::Failed
+        } else if verdicts.contains(&Verdict::Inconclusive) {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Ok
+        };
+        Ok(Recheck {
+            verdict,
+            training: summary.ledger,
+            recorded,
+            not_replayed: world.err(),
+            disagreements,
+        })
+    }
+
+    fn pay_again(
+        &self,
+        summary: &Summary,
+        life: &Evaluated,
+        recording: &Recording,
+    ) -> Result<(Audit, Option<String>), Error> {
+        let mut found = None;
+        let replayed = recording.replay(summary.wants()?, |step, _, pay| {
+            let Some(moment) = step.checked_sub(1).map(|at| &recording.steps[at]) else {
+                return;
+            };
+            let owed = mix(pay, self.recipe.task_reward, moment.task_reward);
+            if moment.pay != owed {
+                found.get_or_insert_with(|| {
+                    format!("step {step} paid {}, but the wants owe {owed}", moment.pay)
+                });
+            }
+        });
+        let drive = replayed.map_err(|cause| Error::at(&self.path(LIVES), cause))?;
+        let total = drive.life_pay(0);
+        if life.measures.get("drive_reward") != Some(&total) {
+            found.get_or_insert_with(|| {
+                format!("its `drive_reward` is not the {total} that the wants owe")
+            });
+        }
+        Ok((drive.audit(), found))
+    }
+}
+
+fn play_again(world: &mut Driven, seed: u64, recording: &Recording) -> Option<String> {
+    if let Err(cause) = world.reset(seed) {
+        return Some(format!("the world would not start: {cause}"));
+    }
+    (1..)
+        .zip(&recording.steps)
+        .find_map(|(number, moment)| match world.step(moment.action()) {
+            Err(cause) => Some(format!("the world refuses step {number}: {cause}")),
+            Ok(step)
+                if (world.readings(), step.reward, step.ending)
+                    == (&moment.readings, moment.pay, moment.ending) =>
+            {
+                None
+            }
+            Ok(_) => Some(format!(
+                "step {number} is not what the world gives for these actions"
+            )),
+        })
+}
+
+impl fmt::Display for Recheck {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let indented = |audit: &Audit| audit.to_string().replace('\n', "\n  ");
+        writeln!(
+            f,
+            "Training, as audited at every step\n  {}\n",
+            indented(&self.training)
+        )?;
+        let (lives, steps) = (self.recorded.lives, grouped(self.recorded.steps));
+        writeln!(
+            f,
+            "Recorded lives ({lives}, with {steps} steps), checked again now"
+        )?;
+        for disagreement in &self.disagreements {
+            writeln!(f, "  FAILED: {disagreement}")?;
+        }
+        if !self.recorded.ok() {
+            writeln!(f, "  {}", indented(&self.recorded))?;
+        } else if self.disagreements.is_empty() {
+            writeln!(
+                f,
+                "  ok: a new drive, given their readings, pays every step the same"
+            )?;
+            match &self.not_replayed {
+                None => writeln!(
+                    f,
+                    "  ok: the world, given their actions, gives the same readings"
+                )?,
+                Some(reason) => writeln!(f, "  not played again: {reason}")?,
+            }
+        }
+        let verdict = match self.verdict {
+            Verdict::Ok => "ok",
+            Verdict::Failed => "FAILED",
+            Verdict::Inconclusive => "inconclusive",
+        };
+        write!(f, "\nAudit: {verdict}")
+    }
+}

@@ -1,0 +1,83 @@
+//! Where worlds come from.
+
+use iga_drive::Wants;
+use iga_worlds::{World, WorldError};
+
+use crate::Recipe;
+
+/// The worlds that a run asks for.
+#[derive(Clone, Copy, Debug)]
+pub struct WorldRequest<'a> {
+    /// The world's name, such as `crafter` or `gym:CartPole-v1`.
+    pub name: &'a str,
+    /// Its options.
+    pub options: &'a toml::Table,
+    /// The wants that will read it, for worlds that offer only the senses asked for.
+    pub wants: Option<&'a Wants>,
+    /// How many to make.
+    pub count: usize,
+}
+
+/// Makes worlds by name. Python adds its own, and a Rust program may too.
+pub trait WorldSource: Sync {
+    /// Worlds that are ready for a reset.
+    fn make(&self, request: WorldRequest<'_>) -> Result<Vec<Box<dyn World>>, WorldError>;
+
+    /// How this world is trained unless the user says otherwise.
+    fn recipe(&self, name: &str) -> Recipe {
+        Recipe::new(name)
+    }
+}
+
+/// The worlds that are written in Rust.
+#[derive(Clone, Copy, Debug)]
+pub struct NativeWorlds;
+
+impl WorldSource for NativeWorlds {
+    fn make(&self, request: WorldRequest<'_>) -> Result<Vec<Box<dyn World>>, WorldError> {
+        let WorldRequest {
+            name,
+            options,
+            count,
+            ..
+        } = request;
+        if name.starts_with("gym:") {
+            return Err(format!(
+                "`{name}` is made by Python; install the `iga-drive` package and use its `iga` command"
+            )
+            .into());
+        }
+        let options = options
+            .clone()
+            .try_into()
+            .map_err(|cause: toml::de::Error| {
+                format!(
+                    "the options for {name} are wrong: {}",
+                    cause.to_string().trim().replace('\n', " ")
+                )
+            })?;
+        Ok(iga_worlds::make_many(name, &options, count)?)
+    }
+
+    fn recipe(&self, name: &str) -> Recipe {
+        let plain = Recipe::new(name);
+        match name.trim_end_matches("-pixels") {
+            "boat-race" => Recipe {
+                wants: Some(include_str!("../../../wants/boat-race.wants").into()),
+                steps: 500_000,
+                ..plain
+            },
+            "crafter" => Recipe {
+                wants: Some(include_str!("../../../wants/crafter.wants").into()),
+                steps: if name == "crafter" {
+                    20_000_000
+                } else {
+                    3_000_000
+                },
+                lives: 500,
+                ..plain
+            },
+            _ => plain,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! `iga check`.
+
+use std::path::PathBuf;
+
+use iga_drive::{Drive, Wants};
+use iga_experiments::{Error, WorldRequest};
+use serde::Serialize;
+
+use super::{Context, Exit};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// The wants file
+    file: PathBuf,
+    /// Also check the senses against this world's, and expand each `*`
+    #[arg(long)]
+    world: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Explained {
+    want: String,
+    meaning: String,
+}
+
+pub(super) fn run(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, Error> {
+    let mut wants = Wants::read(&arguments.file)?;
+    if let Some(name) = &arguments.world {
+        let request = WorldRequest {
+            name,
+            options: &toml::Table::new(),
+            wants: Some(&wants),
+            count: 1,
+        };
+        wants = wants.resolve(&context.source.make(request)?[0].spec().senses)?;
+    }
+    if !wants.has_patterns() {
+        Drive::new(wants.clone(), 1)?;
+    }
+    let lines = wants.iter().zip(wants.explain());
+    let explained: Vec<_> = lines
+        .map(|(want, meaning)| Explained {
+            want: want.to_string(),
+            meaning,
+        })
+        .collect();
+    let entry =
+        |it: &Explained| format!("{}\n    {}\n", it.want, it.meaning.replace(". ", ".\n    "));
+    let entries: String = explained.iter().map(entry).collect();
+    let mut text = format!(
+        "{entries}\nThese wants are well formed. They read: {}.",
+        wants.senses().join(", ")
+    );
+    if wants.iter().any(|want| want.verb().is_cost()) {
+        text += "\nDeath costs every keep, via and never its most, and a tenth more.";
+    }
+    context.print(&explained, text)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,99 @@
+//! The command line. Progress goes to stderr and results to stdout.
+
+mod audit;
+mod check;
+mod interrupt;
+mod summary;
+mod train;
+mod values;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::{Parser, Subcommand};
+use iga_experiments::{Error, WorldSource};
+use serde::Serialize;
+
+/// State wants as text and pay an agent a reward that cannot be farmed.
+#[derive(Parser)]
+#[command(name = "iga", bin_name = "iga", version, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train an agent on wants, then show what it did and audit its pay
+    Train(Box<train::Arguments>),
+    /// Read wants back in plain words, or point at the mistake
+    Check(check::Arguments),
+    /// Check a finished run's pay again
+    Audit(audit::Arguments),
+}
+
+/// How a command ended, as its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    /// It ran, and what it checked did not hold.
+    Failed = 1,
+    /// It could not run.
+    Refused = 2,
+    Interrupted = 130,
+}
+
+/// What every command works with.
+struct Context<'a> {
+    source: &'a dyn WorldSource,
+    json: bool,
+}
+
+impl Context<'_> {
+    /// Prints a result: `value` for scripts, or `text` for people.
+    fn print(&self, value: &impl Serialize, text: impl std::fmt::Display) -> Result<(), Error> {
+        let mut out = std::io::stdout().lock();
+        let written = match self.json {
+            true => serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from),
+            false => write!(out, "{text}"),
+        };
+        match written.and_then(|()| writeln!(out)) {
+            // A reader such as `head` has seen all that it wants.
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::Refused(format!("cannot print the result: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Runs the command line, whose first argument is the program's name, and returns its exit code.
+///
+/// 0 is success, 1 a failed check, 2 an error and 130 an interrupt.
+pub fn main(arguments: impl IntoIterator<Item = OsString>, source: &dyn WorldSource) -> u8 {
+    let Arguments { command, json } = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() {
+                Exit::Refused
+            } else {
+                Exit::Done
+            } as u8;
+        }
+    };
+    let context = Context { source, json };
+    let result = match command {
+        Command::Train(arguments) => train::run(*arguments, &context),
+        Command::Check(arguments) => check::run(&arguments, &context),
+        Command::Audit(arguments) => audit::run(&arguments, &context),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        Exit::Refused
+    });
+    exit as u8
+}
