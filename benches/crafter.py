@@ -13,8 +13,9 @@ from functools import partial
 from typing import Any
 
 import gymnasium
-import iga
 import numpy as np
+
+import iga
 
 # Python would otherwise find this file when asked for the crafter package.
 sys.path = [path for path in sys.path if path != os.path.dirname(os.path.abspath(__file__))]

@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 from crafter import objects
+
 from iga.envs import CRAFTER_THINGS, PackageCrafter, WorldEnv, crafter_score
 
 ACTIONS = crafter.constants.actions
@@ -116,6 +117,8 @@ SITUATIONS = {
     "bitten in sleep": (cage("Z"), {"energy": 1}, "sleep*12", "zombie"),
     "skeleton": (cage("S"), {}, "do*4", "defeat_skeleton"),
     "arrows": (["v.v..", "~..B<", "L.p..", "@.F.<", "..^.."], {"health": 2}, "noop*5", "arrow"),
+    "a crowd of over a hundred": (["v" * 13, "p" * 13, *["<>" * 6 + "<", "." * 13] * 7, ">>>...@...<<<"], {}, "noop*4", ""),
+    "far things stand still": ([">" + "." * 17 + "@"], {}, "noop*5 move_left noop*20", ""),
     "sleep": (["@"], {"energy": 5, "health": 3}, "noop*7 sleep move_right*60", "wake_up"),
     "lava": (["@L"], {}, "move_right", "lava"),
     "healing as lava burns": (["@L"], {"health": 5}, "noop*25 move_right noop*5 move_up", "lava"),

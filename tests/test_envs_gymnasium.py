@@ -7,11 +7,12 @@ import subprocess
 import sys
 
 import gymnasium
-import iga
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
+
+import iga
 
 IDS = ["iga/BoatRace-v0", "iga/BoatRacePixels-v0", "iga/Crafter-v0", "iga/CrafterPixels-v0"]
 

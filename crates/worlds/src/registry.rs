@@ -8,7 +8,7 @@ use crate::crafter::{Scene, SceneError};
 use crate::{BoatRace, Crafter, Pool, World};
 
 /// The most worlds that are made at once.
-const MOST_WORLDS: usize = 1 << 17;
+const MOST_WORLDS: usize = 1 << 16;
 
 /// Settings for worlds made by name. A world refuses one that it has no use for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,8 +6,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::bits::set_bits;
+use super::dice::Odds;
 use super::life::Life;
-use super::map::{Direction, Figure, Map, Material, Offset, Place};
+use super::map::{Direction, Figure, Material, Offset, Place};
+use super::roster::GROUP;
 use super::rules::Harm;
 
 /// Creatures this far from the player, or further, stand still.
@@ -15,6 +18,8 @@ const FROZEN_DISTANCE: u8 = 18;
 const CHASE_DISTANCE: u8 = 8;
 const SHOOT_DISTANCE: u8 = 5;
 const FLEE_DISTANCE: u8 = 3;
+/// The chance that an idle zombie, skeleton or cow takes a step. Nothing else is ever idle.
+const RESTLESSNESS: [Odds; 4] = [Odds::of(1.0), Odds::of(0.2), Odds::of(0.5), Odds::of(0.0)];
 const BITE: i8 = 2;
 const BITE_IN_SLEEP: i8 = 7;
 const BITE_COOLDOWN: u16 = 5;
@@ -28,13 +33,24 @@ const ARROWS: [Figure; 4] = [
     Figure::ArrowDown,
 ];
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Creature {
     pub place: Place,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Body {
     pub figure: Figure,
     pub health: u8,
     /// A zombie's cooldown, a skeleton's reload or a plant's age.
     pub timer: u16,
+}
+
+impl Body {
+    pub fn hurt(&mut self, damage: u8) {
+        self.health = self.health.saturating_sub(damage);
+    }
 }
 
 impl Creature {
@@ -51,65 +67,92 @@ impl Creature {
         };
         Self {
             place,
-            figure,
-            health,
-            timer,
+            body: Body {
+                figure,
+                health,
+                timer,
+            },
         }
     }
 
-    pub fn hurt(&mut self, damage: u8) {
-        self.health = self.health.saturating_sub(damage);
-    }
-
-    pub fn change_into(&mut self, figure: Figure, map: &mut Map) {
-        map.leave(self.place, self.figure);
-        map.enter(self.place, figure);
-        self.figure = figure;
+    /// Whether this is a living animal that pays the player no heed.
+    fn is_idle(&self, player: Place) -> bool {
+        let heedless =
+            (self.body.figure == Figure::Cow) | (self.place.distance(player) > CHASE_DISTANCE);
+        (self.body.figure as u8 <= Figure::Cow as u8) & (self.body.health > 0) & heedless
     }
 
     pub fn key(&self, key: &mut Vec<u8>) {
         key.extend([
             self.place.x as u8,
             self.place.y as u8,
-            self.figure as u8,
-            self.health,
+            self.body.figure as u8,
+            self.body.health,
         ]);
-        key.extend(self.timer.to_le_bytes());
+        key.extend(self.body.timer.to_le_bytes());
     }
 }
 
 impl Life {
     /// Gives a turn to each of the `count` oldest creatures that is near the player.
+    #[inline(never)]
     pub(super) fn play_creatures(&mut self, count: usize) {
-        let mut removed = 0;
-        for index in 0..count {
-            let index = index - removed;
-            let mut creature = self.creatures[index];
-            if creature.place.distance(self.player.place) >= FROZEN_DISTANCE {
-                continue;
-            }
-            if self.play_creature(&mut creature) {
-                self.creatures[index] = creature;
-            } else {
-                self.creatures.remove(index);
-                removed += 1;
+        let (player, mut removed) = (self.player.place, 0);
+        for first in (0..count).step_by(GROUP) {
+            let is_near = |place: Place| place.distance(player) < FROZEN_DISTANCE;
+            for index in set_bits(
+                self.creatures
+                    .search(first - removed, count - first, is_near),
+            ) {
+                let index = first + index - removed;
+                let creature = self.creatures.get(index);
+                if creature.is_idle(player) {
+                    let creature = self.play_idler(creature);
+                    self.creatures.set(index, creature);
+                } else if !self.play_creature(index) {
+                    removed += 1;
+                }
             }
         }
     }
 
+    /// Most turns are an animal's aimless step, so this takes it without branching.
+    #[inline(always)]
+    fn play_idler(&mut self, mut animal: Creature) -> Creature {
+        let (way, stirs) = self
+            .dice
+            .whim(RESTLESSNESS[animal.body.figure.census_slot()]);
+        let target = animal.place.plus(way);
+        let moves = stirs & self.map.at(target).admits_animal();
+        let place = std::hint::select_unpredictable(moves, target, animal.place);
+        self.map.shift(animal.place, place, animal.body.figure);
+        animal.place = place;
+        animal.body.timer = animal
+            .body
+            .timer
+            .saturating_sub((animal.body.figure == Figure::Skeleton).into());
+        animal
+    }
+
     /// Returns whether the creature is still on the map.
-    fn play_creature(&mut self, creature: &mut Creature) -> bool {
+    #[inline(never)]
+    fn play_creature(&mut self, index: usize) -> bool {
+        let creature = &mut self.creatures.get(index);
         // Lifted for its turn, a creature never has to be moved or erased.
-        self.map.leave(creature.place, creature.figure);
-        let stays = match creature.figure {
-            Figure::Cow => self.play_cow(creature),
+        self.map.leave(creature.place, creature.body.figure);
+        let stays = match creature.body.figure {
+            // A living cow is always idle.
+            Figure::Cow => false,
             Figure::Zombie => self.play_zombie(creature),
             Figure::Skeleton => self.play_skeleton(creature),
             Figure::Plant | Figure::RipePlant => self.play_plant(creature),
             _ => self.play_arrow(creature),
         };
         if stays {
-            self.map.enter(creature.place, creature.figure);
+            self.map.enter(creature.place, creature.body.figure);
+            self.creatures.set(index, *creature);
+        } else {
+            self.creatures.remove(index);
         }
         stays
     }
@@ -118,19 +161,12 @@ impl Life {
     fn wander(&self, animal: &mut Creature, offset: Offset) -> bool {
         let target = animal.place.plus(offset);
         let free = self.map.at(target).admits_animal();
-        animal.place = if free & (animal.health > 0) {
+        animal.place = if free & (animal.body.health > 0) {
             target
         } else {
             animal.place
         };
         free
-    }
-
-    fn play_cow(&mut self, cow: &mut Creature) -> bool {
-        let way = self.dice.any_way();
-        let way = if self.dice.chance(0.5) { way } else { (0, 0) };
-        self.wander(cow, way);
-        cow.health > 0
     }
 
     fn play_zombie(&mut self, zombie: &mut Creature) -> bool {
@@ -142,8 +178,8 @@ impl Life {
         };
         self.wander(zombie, way);
         if zombie.place.distance(prey) <= 1 {
-            if zombie.timer > 0 {
-                zombie.timer -= 1;
+            if zombie.body.timer > 0 {
+                zombie.body.timer -= 1;
             } else {
                 let damage = if self.player.sleeping {
                     BITE_IN_SLEEP
@@ -151,16 +187,16 @@ impl Life {
                     BITE
                 };
                 self.player.hurt(damage, Harm::Zombie);
-                zombie.timer = BITE_COOLDOWN;
+                zombie.body.timer = BITE_COOLDOWN;
             }
         }
-        zombie.health > 0
+        zombie.body.health > 0
     }
 
     fn play_skeleton(&mut self, skeleton: &mut Creature) -> bool {
-        let (prey, alive) = (self.player.place, skeleton.health > 0);
+        let (prey, alive) = (self.player.place, skeleton.body.health > 0);
         let distance = skeleton.place.distance(prey);
-        skeleton.timer = skeleton.timer.saturating_sub(1);
+        skeleton.body.timer = skeleton.body.timer.saturating_sub(1);
         if distance <= FLEE_DISTANCE {
             let (right, down) = skeleton.place.toward(prey, self.dice.chance(0.6));
             // A living skeleton is in its own way.
@@ -174,8 +210,7 @@ impl Life {
         } else if distance <= CHASE_DISTANCE && self.dice.chance(0.3) {
             let way = skeleton.place.toward(prey, self.dice.chance(0.6));
             self.wander(skeleton, way);
-        } else if self.dice.chance(0.2) {
-            let way = self.dice.any_way();
+        } else if let (way, true) = self.dice.whim(RESTLESSNESS[Figure::Skeleton.census_slot()]) {
             self.wander(skeleton, way);
         }
         alive
@@ -184,17 +219,17 @@ impl Life {
     fn shoot(&mut self, skeleton: &mut Creature) {
         let way = skeleton.place.toward(self.player.place, true);
         let muzzle = skeleton.place.plus(way);
-        if skeleton.timer == 0
+        if skeleton.body.timer == 0
             && self.map.at(muzzle).admits_arrow()
             && let Some(aim) = Direction::ALL.iter().position(|aim| aim.offset() == way)
         {
             self.add(Creature::new(ARROWS[aim], muzzle));
-            skeleton.timer = RELOAD;
+            skeleton.body.timer = RELOAD;
         }
     }
 
     fn play_arrow(&mut self, arrow: &mut Creature) -> bool {
-        let aim = Direction::ALL[arrow.figure as usize - Figure::ArrowLeft as usize];
+        let aim = Direction::ALL[arrow.body.figure as usize - Figure::ArrowLeft as usize];
         let target = arrow.place.plus(aim.offset());
         let cell = self.map.at(target);
         if cell.admits_arrow() {
@@ -202,8 +237,7 @@ impl Life {
         } else if cell.holds(Figure::Player) {
             self.player.hurt(ARROW_DAMAGE as i8, Harm::Arrow);
         } else if cell.is_occupied() {
-            let victim = self.creature_at(target);
-            self.creatures[victim].hurt(ARROW_DAMAGE);
+            self.creatures.at(target).hurt(ARROW_DAMAGE);
         } else if matches!(cell.material(), Material::Table | Material::Furnace) {
             self.map.lay(target, Material::Path);
         }
@@ -211,11 +245,11 @@ impl Life {
     }
 
     fn play_plant(&mut self, plant: &mut Creature) -> bool {
-        plant.timer = (plant.timer + 1).min(RIPE_AGE);
-        if plant.timer == RIPE_AGE {
-            plant.figure = Figure::RipePlant;
+        plant.body.timer = (plant.body.timer + 1).min(RIPE_AGE);
+        if plant.body.timer == RIPE_AGE {
+            plant.body.figure = Figure::RipePlant;
         }
         let neighbours = Direction::ALL.map(|way| self.map.at(plant.place.plus(way.offset())));
-        plant.health > 0 && !neighbours.iter().any(|cell| cell.holds_animal())
+        plant.body.health > 0 && !neighbours.iter().any(|cell| cell.holds_animal())
     }
 }

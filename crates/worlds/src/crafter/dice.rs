@@ -6,6 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use super::map::{Direction, Offset};
 
+/// A probability, as the number of 32-bit rolls that succeed.
+#[derive(Clone, Copy)]
+pub(super) struct Odds(i64);
+
+impl Odds {
+    pub const fn of(probability: f64) -> Self {
+        Self((probability * (1u64 << 32) as f64) as i64)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Dice(Xoshiro256PlusPlus);
 
@@ -19,7 +29,7 @@ impl Dice {
     }
 
     pub fn chance(&mut self, probability: f64) -> bool {
-        i64::from(self.roll()) < (probability * (1u64 << 32) as f64) as i64
+        i64::from(self.roll()) < Odds::of(probability).0
     }
 
     pub fn below(&mut self, count: usize) -> usize {
@@ -28,6 +38,16 @@ impl Dice {
 
     pub fn any_way(&mut self) -> Offset {
         Direction::ALL[self.below(4)].offset()
+    }
+
+    /// A direction, and whether to take it.
+    #[inline]
+    pub fn whim(&mut self, odds: Odds) -> (Offset, bool) {
+        let bits = self.0.next_u64();
+        (
+            Direction::ALL[(bits >> 62) as usize].offset(),
+            i64::from(bits as u32) < odds.0,
+        )
     }
 
     /// Appends as many bits of the coming rolls as the generator has state.

@@ -45,7 +45,7 @@ fn head_count(world: &Crafter, figure: Figure) -> f64 {
         .life
         .creatures
         .iter()
-        .filter(|creature| creature.figure == figure)
+        .filter(|creature| creature.body.figure == figure)
         .count() as f64
 }
 

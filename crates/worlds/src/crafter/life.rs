@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::creatures::Creature;
 use super::dice::Dice;
-use super::map::{Figure, Map, Place};
+use super::map::{Figure, Map};
 use super::player::Player;
 use super::record::Record;
+use super::roster::Roster;
 use super::rules::{Deed, Item};
 use super::spawning::ROUND;
 use super::terrain::Terrain;
@@ -27,8 +28,7 @@ static DAYLIGHT: LazyLock<[f64; DAY as usize]> = LazyLock::new(|| {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Life {
     pub map: Map,
-    /// Oldest first.
-    pub creatures: Vec<Creature>,
+    pub creatures: Roster,
     pub player: Player,
     pub dice: Dice,
     pub time_of_day: u16,
@@ -70,16 +70,8 @@ impl Life {
     }
 
     pub fn add(&mut self, creature: Creature) {
-        self.map.enter(creature.place, creature.figure);
+        self.map.enter(creature.place, creature.body.figure);
         self.creatures.push(creature);
-    }
-
-    pub fn creature_at(&self, place: Place) -> usize {
-        let index = self
-            .creatures
-            .iter()
-            .position(|creature| creature.place == place);
-        index.expect("every figure on the map but the player is a creature")
     }
 
     pub fn key(&self, key: &mut Vec<u8>) {

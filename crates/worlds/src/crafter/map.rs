@@ -90,6 +90,7 @@ impl Cell {
     }
 
     /// The topmost thing here: materials, then figures.
+    #[inline]
     pub fn symbol(self) -> u8 {
         if self.is_occupied() {
             Material::Void as u8 + (self.0 >> 4)
@@ -141,7 +142,7 @@ impl Place {
 
     /// Steps between two places on an open map.
     pub fn distance(self, other: Self) -> u8 {
-        (self.x as u8).abs_diff(other.x as u8) + (self.y as u8).abs_diff(other.y as u8)
+        (self.x - other.x).unsigned_abs() + (self.y - other.y).unsigned_abs()
     }
 
     /// One step toward `goal` along the longer axis or the shorter, where it may be no step.
@@ -154,8 +155,14 @@ impl Place {
         }
     }
 
+    /// An index into flattened [`Counts`].
     pub fn chunk(self) -> usize {
-        usize::from(self.y as u8 / CHUNK as u8) * CHUNKS + usize::from(self.x as u8 / CHUNK as u8)
+        usize::from(self.y as u8 / CHUNK as u8) * 8 + usize::from(self.x as u8 / CHUNK as u8)
+    }
+
+    /// The top left cell of a chunk.
+    pub fn corner_of(chunk: usize) -> Self {
+        Self::new(chunk % 8 * CHUNK, chunk / 8 * CHUNK)
     }
 
     fn index(self) -> usize {
@@ -163,15 +170,18 @@ impl Place {
     }
 }
 
-/// Running counts for one chunk, so that spawning never has to survey it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A number for each chunk, in rows of eight with room to spare.
+pub(super) type Counts = [[u8; 8]; CHUNKS];
+
+/// Running counts, so that spawning never has to survey the map.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Census {
     /// Cells of grass and of path.
-    pub ground: [u8; 2],
+    pub ground: [Counts; 2],
     /// Zombies, skeletons, cows, and all other figures.
-    pub figures: [u8; 4],
-    /// Crafter spawns nothing in a chunk until something has stood in it.
-    pub visited: bool,
+    pub figures: [Counts; 4],
+    /// Crafter spawns nothing in a chunk until something has stood in it. A bit for each.
+    pub visited: u64,
 }
 
 impl Figure {
@@ -184,31 +194,33 @@ impl Figure {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Map {
     cells: Vec<Cell>,
-    pub chunks: Vec<Census>,
+    pub census: Census,
 }
 
 impl Map {
     pub fn void() -> Self {
         Self {
             cells: vec![Cell(Material::Void as u8); STRIDE * STRIDE],
-            chunks: vec![Census::default(); CHUNKS * CHUNKS],
+            census: Census::default(),
         }
     }
 
+    #[inline]
     pub fn at(&self, place: Place) -> Cell {
         self.cells[place.index()]
     }
 
     /// Lays a square of ground, given row by row, over void within one chunk.
     #[inline(always)]
-    pub fn lay_square(&mut self, corner: Place, square: [Cell; 16]) {
-        for (row, cells) in square.as_chunks::<4>().0.iter().enumerate() {
-            self.cells[corner.index() + row * STRIDE..][..4].copy_from_slice(cells);
+    pub fn lay_square(&mut self, corner: Place, square: &[Material; 16]) {
+        let square = square.map(|material| material as u8);
+        for (row, materials) in square.as_chunks::<4>().0.iter().enumerate() {
+            self.cells[corner.index() + row * STRIDE..][..4].copy_from_slice(&materials.map(Cell));
         }
-        for (material, count) in self.chunks[corner.chunk()].ground.iter_mut().enumerate() {
-            *count += square
+        for (material, counts) in self.census.ground.iter_mut().enumerate() {
+            counts.as_flattened_mut()[corner.chunk()] += square
                 .iter()
-                .map(|cell| u8::from(cell.0 == material as u8))
+                .map(|&cell| u8::from(cell == material as u8))
                 .sum::<u8>();
         }
     }
@@ -216,28 +228,41 @@ impl Map {
     /// Changes the ground of an empty cell.
     pub fn lay(&mut self, place: Place, material: Material) {
         let old = std::mem::replace(&mut self.cells[place.index()], Cell(material as u8));
-        let ground = &mut self.chunks[place.chunk()].ground;
-        if let Some(count) = ground.get_mut(usize::from(old.0)) {
-            *count -= 1;
+        if let Some(counts) = self.census.ground.get_mut(usize::from(old.0)) {
+            counts.as_flattened_mut()[place.chunk()] -= 1;
         }
-        if let Some(count) = ground.get_mut(material as usize) {
-            *count += 1;
+        if let Some(counts) = self.census.ground.get_mut(material as usize) {
+            counts.as_flattened_mut()[place.chunk()] += 1;
         }
     }
 
+    #[inline]
     pub fn enter(&mut self, place: Place, figure: Figure) {
         self.cells[place.index()].0 |= (figure as u8) << 4;
-        let census = &mut self.chunks[place.chunk()];
-        census.figures[figure.census_slot()] += 1;
-        census.visited = true;
+        self.census.figures[figure.census_slot()].as_flattened_mut()[place.chunk()] += 1;
+        self.census.visited |= 1 << place.chunk();
     }
 
+    #[inline]
     pub fn leave(&mut self, place: Place, figure: Figure) {
         self.cells[place.index()].0 &= 15;
-        self.chunks[place.chunk()].figures[figure.census_slot()] -= 1;
+        self.census.figures[figure.census_slot()].as_flattened_mut()[place.chunk()] -= 1;
+    }
+
+    /// Moves a figure to a free cell, or to its own.
+    #[inline(always)]
+    pub fn shift(&mut self, from: Place, to: Place, figure: Figure) {
+        if from.chunk() == to.chunk() {
+            self.cells[from.index()].0 &= 15;
+            self.cells[to.index()].0 |= (figure as u8) << 4;
+        } else {
+            self.leave(from, figure);
+            self.enter(to, figure);
+        }
     }
 
     /// The cells that a player at `centre` sees, row by row.
+    #[inline]
     pub fn view(&self, centre: Place) -> [Cell; VIEW_CELLS] {
         let corner = centre.index() - VIEW_HEIGHT / 2 * STRIDE - VIEW_WIDTH / 2;
         let mut view = [Cell(0); VIEW_CELLS];
@@ -249,6 +274,6 @@ impl Map {
 
     pub fn key(&self, key: &mut Vec<u8>) {
         key.extend(self.cells.iter().map(|cell| cell.0));
-        key.extend(self.chunks.iter().map(|census| u8::from(census.visited)));
+        key.extend(self.census.visited.to_le_bytes());
     }
 }

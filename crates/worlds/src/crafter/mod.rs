@@ -5,6 +5,7 @@
 //! a life here is fixed by its seed and its actions.
 
 mod art;
+mod bits;
 mod creatures;
 mod dealing;
 mod dice;
@@ -17,6 +18,7 @@ mod pixels;
 mod player;
 mod pool;
 mod record;
+mod roster;
 mod rules;
 mod scene;
 mod spawning;

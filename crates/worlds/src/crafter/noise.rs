@@ -7,6 +7,7 @@
 //!
 //! No step is fused or reordered, so every processor makes the same worlds.
 
+use std::array::from_fn;
 use std::sync::LazyLock;
 
 use pulp::Simd;
@@ -17,8 +18,11 @@ use super::map::SIDE;
 pub(super) const SQUARE: usize = 4;
 pub(super) const LANES: usize = SQUARE * SQUARE;
 pub(super) const SQUARES: usize = (SIDE / SQUARE) * (SIDE / SQUARE);
-/// A value for each cell of a square, row by row.
-pub(super) type Lanes = [f32; LANES];
+pub(super) const CELLS: usize = SIDE * SIDE;
+
+/// A value for each cell of the map: square by square, and row by row within each.
+#[repr(align(64))]
+pub(super) struct Layer<T>(pub [T; CELLS]);
 
 /// A bump's squared radius.
 const REACH: f64 = 2.0;
@@ -69,16 +73,10 @@ pub(super) fn corner(square: usize) -> (usize, usize) {
     )
 }
 
-/// The column and the row of each cell of a square.
-#[inline(always)]
-pub(super) fn coordinates(square: usize) -> (Lanes, Lanes) {
-    let (left, top) = corner(square);
-    let (mut columns, mut rows) = ([left as f32; LANES], [top as f32; LANES]);
-    for lane in 0..LANES {
-        columns[lane] += (lane % SQUARE) as f32;
-        rows[lane] += (lane / SQUARE) as f32;
-    }
-    (columns, rows)
+/// The column and row of one of a [`Layer`]'s cells.
+pub(super) fn position(cell: usize) -> (usize, usize) {
+    let (left, top) = corner(cell / LANES);
+    (left + cell % SQUARE, top + cell % LANES / SQUARE)
 }
 
 #[derive(Clone, Copy)]
@@ -94,7 +92,9 @@ struct Bump {
 
 /// A field's bumps, listed for each square that they reach.
 struct Plane {
-    units_a_cell: [f32; 2],
+    /// Where the cells lie in the noise, for each column of squares and each row of them.
+    xs: [[f32; LANES]; SIDE / SQUARE],
+    ys: [[f32; LANES]; SIDE / SQUARE],
     bumps: Vec<Bump>,
     reaching: Vec<u16>,
     starts: Vec<u16>,
@@ -123,7 +123,12 @@ impl Plane {
             starts.push(reaching.len() as u16);
         }
         Self {
-            units_a_cell: [across, down].map(|cells| cells.recip() as f32),
+            xs: from_fn(|column| {
+                from_fn(|lane| ((column * SQUARE + lane % SQUARE) as f64 / across) as f32)
+            }),
+            ys: from_fn(|row| {
+                from_fn(|lane| ((row * SQUARE + lane / SQUARE) as f64 / down) as f32)
+            }),
             bumps,
             reaching,
             starts,
@@ -160,25 +165,36 @@ fn bumps_near(extent: [f64; 2], depth: f64) -> Vec<Bump> {
     bumps
 }
 
-/// One of 24 directions: a long side on one axis, and a sign on each.
-fn gradient(hash: u8) -> [f32; 3] {
-    let (signs, long_axis) = (hash % 24 / 3, usize::from(hash % 3));
-    // OpenSimplex lists its gradients with x negative first.
-    let negative = [signs & 1 == 0, signs & 2 != 0, signs & 4 != 0];
-    std::array::from_fn(|axis| {
-        let length = if axis == long_axis { 11.0 } else { 4.0 } / SCALE;
-        if negative[axis] { -length } else { length }
+/// 24 directions: a long side on one axis, and a sign on each.
+static GRADIENTS: LazyLock<[[f32; 3]; 24]> = LazyLock::new(|| {
+    from_fn(|index| {
+        let (signs, long_axis) = (index / 3, index % 3);
+        // OpenSimplex lists its gradients with x negative first.
+        let negative = [signs & 1 == 0, signs & 2 != 0, signs & 4 != 0];
+        from_fn(|axis| {
+            let length = if axis == long_axis { 11.0 } else { 4.0 };
+            if negative[axis] { -length } else { length }
+        })
     })
-}
+});
 
-static GRADIENTS: LazyLock<[[f32; 3]; 256]> =
-    LazyLock::new(|| std::array::from_fn(|hash| gradient(hash as u8)));
+/// A bump as one world tilts it.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Tilted {
+    x: f32,
+    y: f32,
+    reach: f32,
+    /// The slope across and down, and the level at the centre.
+    tilt: [f32; 3],
+}
 
 /// One world's noise.
 pub(super) struct Noise {
-    planes: &'static [Plane; PLANES.len()],
-    gradients: &'static [[f32; 3]; 256],
     shuffle: [u8; 256],
+    /// The gradient at each place in the shuffle.
+    gradients: [[f32; 3]; 256],
+    tilted: Vec<Tilted>,
 }
 
 impl Noise {
@@ -190,7 +206,7 @@ impl Noise {
                 .wrapping_add(1_442_695_040_888_963_407)
         };
         let mut state = advance(advance(advance(seed.into())));
-        let mut shuffle = std::array::from_fn(|index| index as u8);
+        let mut shuffle = from_fn(|index| index as u8);
         for last in (0..shuffle.len()).rev() {
             state = advance(state);
             shuffle.swap(
@@ -198,47 +214,90 @@ impl Noise {
                 state.wrapping_add(31).rem_euclid(last as i64 + 1) as usize,
             );
         }
+        let all = &*GRADIENTS;
+        let gradients = shuffle.map(|hash| all[usize::from(hash) % all.len()]);
         Self {
-            planes: &GEOMETRY,
-            gradients: &GRADIENTS,
             shuffle,
+            gradients,
+            tilted: Vec::new(),
         }
     }
 
+    /// Adds `weight` times a field to the cells of `squares`.
     #[inline(always)]
-    pub fn sample<S: Simd>(&self, simd: S, field: Field, square: usize) -> Lanes {
-        let plane = &self.planes[field as usize];
-        let (mut xs, mut ys) = coordinates(square);
-        for lane in 0..LANES {
-            xs[lane] *= plane.units_a_cell[0];
-            ys[lane] *= plane.units_a_cell[1];
-        }
-        let (xs, ys) = (S::as_simd_f32s(&xs).0, S::as_simd_f32s(&ys).0);
-        let mut values = [0.0; LANES];
-        let sums = S::as_mut_simd_f32s(&mut values).0;
-        for &index in &plane.reaching[plane.starts[square].into()..plane.starts[square + 1].into()]
-        {
-            let bump = &plane.bumps[usize::from(index)];
-            let hash = (bump.lattice.iter()).fold(0u8, |hash, &axis| {
-                self.shuffle[usize::from(hash.wrapping_add(axis))]
-            });
-            let [tilt_x, tilt_y, tilt_z] = self.gradients[usize::from(hash)];
-            for ((sum, &x), &y) in sums.iter_mut().zip(xs).zip(ys) {
-                let dx = simd.sub_f32s(x, simd.splat_f32s(bump.x));
-                let dy = simd.sub_f32s(y, simd.splat_f32s(bump.y));
-                let squared = simd.add_f32s(simd.mul_f32s(dx, dx), simd.mul_f32s(dy, dy));
-                let height = simd.sub_f32s(simd.splat_f32s(bump.reach), squared);
-                let height = simd.max_f32s(height, simd.splat_f32s(0.0));
-                let height = simd.mul_f32s(height, height);
-                let tilt = simd.add_f32s(
-                    simd.mul_f32s(dx, simd.splat_f32s(tilt_x)),
-                    simd.mul_f32s(dy, simd.splat_f32s(tilt_y)),
-                );
-                let tilt = simd.add_f32s(tilt, simd.splat_f32s(tilt_z * bump.z));
-                *sum = simd.add_f32s(*sum, simd.mul_f32s(simd.mul_f32s(height, height), tilt));
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        weight: f32,
+        field: Field,
+        squares: &[u8],
+        layer: &mut Layer<f32>,
+    ) {
+        let plane = &GEOMETRY[field as usize];
+        self.tilt(&plane.bumps);
+        let tilted = self.tilted.as_slice();
+        for square in squares.iter().map(|&square| usize::from(square)) {
+            let xs = S::as_simd_f32s(&plane.xs[square % plane.xs.len()]).0;
+            let ys = S::as_simd_f32s(&plane.ys[square / plane.ys.len()]).0;
+            let mut values = [0.0; LANES];
+            let sums = S::as_mut_simd_f32s(&mut values).0;
+            for &index in
+                &plane.reaching[plane.starts[square].into()..plane.starts[square + 1].into()]
+            {
+                let bump = &tilted[usize::from(index)];
+                for ((sum, &x), &y) in sums.iter_mut().zip(xs).zip(ys) {
+                    *sum = simd.add_f32s(*sum, bump.at(simd, x, y));
+                }
+            }
+            let totals = S::as_mut_simd_f32s(&mut layer.0[square * LANES..][..LANES]).0;
+            for (total, &sum) in totals.iter_mut().zip(&*sums) {
+                *total = simd.add_f32s(*total, simd.mul_f32s(sum, simd.splat_f32s(weight / SCALE)));
             }
         }
-        values
+    }
+
+    // Kept out of the vector code, where the compiler turns its lookups into slow gathers.
+    #[inline(never)]
+    fn tilt(&mut self, bumps: &[Bump]) {
+        self.tilted.clear();
+        self.tilted.extend(bumps.iter().map(
+            |&Bump {
+                 x,
+                 y,
+                 z,
+                 reach,
+                 lattice: [i, j, k],
+             }| {
+                let hash = self.shuffle[usize::from(i)].wrapping_add(j);
+                let hash = self.shuffle[usize::from(hash)].wrapping_add(k);
+                let [across, down, deep] = self.gradients[usize::from(hash)];
+                Tilted {
+                    x,
+                    y,
+                    reach,
+                    tilt: [across, down, deep * z],
+                }
+            },
+        ));
+    }
+}
+
+impl Tilted {
+    /// `max(reach - distance², 0)⁴` times the tilt.
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, x: S::f32s, y: S::f32s) -> S::f32s {
+        let dx = simd.sub_f32s(x, simd.splat_f32s(self.x));
+        let dy = simd.sub_f32s(y, simd.splat_f32s(self.y));
+        let squared = simd.add_f32s(simd.mul_f32s(dx, dx), simd.mul_f32s(dy, dy));
+        let height = simd.sub_f32s(simd.splat_f32s(self.reach), squared);
+        let height = simd.max_f32s(height, simd.splat_f32s(0.0));
+        let height = simd.mul_f32s(height, height);
+        let slope = simd.add_f32s(
+            simd.mul_f32s(dx, simd.splat_f32s(self.tilt[0])),
+            simd.mul_f32s(dy, simd.splat_f32s(self.tilt[1])),
+        );
+        let tilt = simd.add_f32s(slope, simd.splat_f32s(self.tilt[2]));
+        simd.mul_f32s(simd.mul_f32s(height, height), tilt)
     }
 }
 
@@ -246,7 +305,7 @@ impl Noise {
 mod tests {
     use super::*;
 
-    const CELLS: [(usize, usize); 6] = [(0, 0), (63, 1), (2, 63), (63, 63), (29, 38), (47, 12)];
+    const SPOTS: [(usize, usize); 6] = [(0, 0), (63, 1), (2, 63), (63, 63), (29, 38), (47, 12)];
     /// Each field at those cells, from the `opensimplex` package with the seed 1234.
     const EXPECTED: [[f32; 6]; PLANES.len()] = [
         [-0.0345, -0.2798, -0.1464, 0.2007, -0.6374, -0.018],
@@ -266,15 +325,16 @@ mod tests {
 
     #[test]
     fn noise_matches_the_opensimplex_package() {
-        let noise = Noise::new(1234);
+        let mut noise = Noise::new(1234);
+        let squares: Vec<u8> = (0..=u8::MAX).collect();
         use Field::*;
         #[rustfmt::skip]
         let fields = [Clearing, Lakes, Shores, Ranges, Crags, Caves, TunnelsDown, TunnelsAcross, Coal, Iron, Lava, Sand, Forest];
         for (field, expected) in fields.into_iter().zip(EXPECTED) {
-            for ((x, y), expected) in CELLS.into_iter().zip(expected) {
-                let square = y / SQUARE * (SIDE / SQUARE) + x / SQUARE;
-                let value = noise.sample(pulp::Scalar::new(), field, square)
-                    [y % SQUARE * SQUARE + x % SQUARE];
+            let mut layer = Layer([0.0; CELLS]);
+            noise.add(pulp::Scalar::new(), 1.0, field, &squares, &mut layer);
+            for ((x, y), expected) in SPOTS.into_iter().zip(expected) {
+                let value = layer.0[(0..CELLS).find(|&cell| position(cell) == (x, y)).unwrap()];
                 assert!(
                     (value - expected).abs() < 5e-4,
                     "{value} is not {expected} at {x}, {y}"

@@ -5,6 +5,8 @@
 
 use std::sync::LazyLock;
 
+use pulp::{Arch, Simd, WithSimd};
+
 use super::art::{CREATURES, DIGITS, GROUND, ICONS, PLAYER};
 use super::dice::Dice;
 use super::life::Life;
@@ -140,16 +142,25 @@ fn blend(from: u16, to: u16, share: u16) -> u16 {
 pub(super) fn draw(life: &Life, rgb: &mut [u8]) {
     let (atlas, player) = (&*ATLAS, &life.player);
     let (view, counters) = rgb.split_at_mut(VIEW_BYTES);
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || draw_view(atlas, life, view),
-    );
+    Arch::new().dispatch(DrawView(atlas, life, view));
     counters.fill(0);
     let counts = player.counters.iter().enumerate();
     lay_tiles(
         counters,
         counts.map(|(item, &count)| &atlas.counters[item * COUNTS + count as usize]),
     );
+}
+
+/// Compiles [`draw_view`] for each set of vector instructions.
+struct DrawView<'a>(&'a Atlas, &'a Life, &'a mut [u8]);
+
+impl WithSimd for DrawView<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        draw_view(self.0, self.1, self.2);
+    }
 }
 
 #[inline(always)]

@@ -140,7 +140,9 @@ impl Player {
     fn end_turn(&mut self) {
         self.grow_needy();
         self.heal_or_waste();
-        self.counters = self.counters.map(|count| count.clamp(0, FULL));
+        for count in &mut self.counters {
+            *count = (*count).clamp(0, FULL);
+        }
         self.sleeping &= self[Item::Health] >= self.health_last_turn;
         self.note_health();
     }
@@ -228,8 +230,7 @@ impl Life {
         self.player.facing = direction;
         let target = self.player.faced();
         if self.map.at(target).admits_player() {
-            self.map.leave(self.player.place, Figure::Player);
-            self.map.enter(target, Figure::Player);
+            self.map.shift(self.player.place, target, Figure::Player);
             self.player.place = target;
         }
         if self.map.at(self.player.place).material() == Material::Lava {
@@ -240,12 +241,12 @@ impl Life {
     fn strike(&mut self, target: Place) {
         let sword = SWORDS.iter().find(|&&(sword, _)| self.player[sword] > 0);
         let damage = sword.map_or(1, |&(_, damage)| damage);
-        let index = self.creature_at(target);
-        let creature = &mut self.creatures[index];
+        let creature = self.creatures.at(target);
         let earns = match creature.figure {
             Figure::RipePlant => {
-                creature.timer = 0;
-                creature.change_into(Figure::Plant, &mut self.map);
+                (creature.figure, creature.timer) = (Figure::Plant, 0);
+                self.map.leave(target, Figure::RipePlant);
+                self.map.enter(target, Figure::Plant);
                 self.player[Item::Food] += FOOD_IN_A_PLANT;
                 return self.record.achieve(Achievement::EatPlant);
             }

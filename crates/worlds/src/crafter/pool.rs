@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::terrain::Terrain;
 use crate::derive_seed;
@@ -11,11 +11,11 @@ use crate::derive_seed;
 ///
 /// Each map is made when a life first draws it, and then takes about 6 kB.
 /// A serialised pool holds only its size and seed.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(from = "(usize, u64)", into = "(usize, u64)")]
+#[derive(Deserialize)]
+#[serde(from = "(usize, u64)")]
 pub struct Pool {
     seed: u64,
-    terrains: Vec<OnceLock<Terrain>>,
+    terrains: Vec<OnceLock<Box<Terrain>>>,
 }
 
 impl Pool {
@@ -33,13 +33,12 @@ impl Pool {
     pub(super) fn draw(&self, lot: u64) -> Terrain {
         let index = lot % self.terrains.len() as u64;
         let slot = &self.terrains[index as usize];
-        // Made outside the lock, so that no thread waits on another.
-        let terrain = slot.get().cloned();
-        terrain.unwrap_or_else(|| {
-            let terrain = Terrain::new(derive_seed(self.seed, index));
-            slot.get_or_init(|| terrain.clone());
-            terrain
-        })
+        if slot.get().is_none() {
+            // Made outside the lock, so that no thread waits on another.
+            let terrain = Box::new(Terrain::new(derive_seed(self.seed, index)));
+            slot.get_or_init(|| terrain);
+        }
+        Terrain::clone(slot.wait())
     }
 }
 
@@ -49,9 +48,9 @@ impl From<(usize, u64)> for Pool {
     }
 }
 
-impl From<Pool> for (usize, u64) {
-    fn from(pool: Pool) -> Self {
-        (pool.terrains.len(), pool.seed)
+impl Serialize for Pool {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.terrains.len(), self.seed).serialize(serializer)
     }
 }
 

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::creatures::Creature;
 use super::dice::Dice;
 use super::life::{DAY, Life};
-use super::map::{Cell, Figure, Map, Material, Place, SIDE};
+use super::map::{Figure, Map, Material, Place, SIDE};
 use super::noise::{SQUARES, corner};
 use super::player::Player;
+use super::roster::Roster;
 use super::rules::{FULL, ITEMS};
 use super::terrain::Terrain;
 
@@ -92,7 +93,7 @@ impl Scene {
     fn terrain(&self) -> Result<(Terrain, Vec<Place>), SceneError> {
         let (mut map, mut creatures, mut players) = (Map::void(), Vec::new(), Vec::new());
         for (left, top) in (0..SQUARES).map(corner) {
-            map.lay_square(Place::new(left, top), [Cell(Material::Sand as u8); _]);
+            map.lay_square(Place::new(left, top), &[Material::Sand; _]);
         }
         for (y, row) in self.map.iter().enumerate() {
             for (x, letter) in row.chars().enumerate() {
@@ -121,6 +122,12 @@ impl Scene {
                 }
             }
         }
-        Ok((Terrain { map, creatures }, players))
+        Ok((
+            Terrain {
+                map,
+                creatures: Roster::new(&creatures),
+            },
+            players,
+        ))
     }
 }

@@ -1,8 +1,9 @@
 //! Keeps each chunk's animals near the numbers that the light calls for.
 
+use super::bits::{at_least, set_bits};
 use super::creatures::Creature;
 use super::life::Life;
-use super::map::{CHUNK, CHUNKS, Figure, Material, Place, SIDE};
+use super::map::{CHUNK, Figure, Material, Place, SIDE};
 
 /// Steps from one round of spawning to the next.
 pub(super) const ROUND: u16 = 10;
@@ -32,15 +33,15 @@ fn herds(daylight: f64) -> [Herd; 3] {
 }
 
 impl Life {
+    #[inline(never)]
     pub(super) fn balance_herds(&mut self) {
         for herd in &herds(self.daylight()) {
-            let (mut sparse, mut crowded) = (0u64, 0u64);
-            for (chunk, census) in self.map.chunks.iter().enumerate() {
-                let count = census.figures[herd.figure.census_slot()];
-                let habitable = census.visited & (census.ground[herd.ground as usize] >= herd.room);
-                sparse |= u64::from(habitable & (count < herd.numbers.0)) << chunk;
-                crowded |= u64::from(count > herd.numbers.1) << chunk;
-            }
+            let census = &self.map.census;
+            let heads = &census.figures[herd.figure.census_slot()];
+            let habitable =
+                census.visited & at_least(&census.ground[herd.ground as usize], herd.room);
+            let sparse = habitable & !at_least(heads, herd.numbers.0);
+            let crowded = at_least(heads, herd.numbers.1 + 1);
             for chunk in set_bits(self.keep_by_chance(sparse, herd.appears.0)) {
                 self.appear(herd, chunk);
             }
@@ -57,13 +58,11 @@ impl Life {
     }
 
     fn appear(&mut self, herd: &Herd, chunk: usize) {
-        let mut within = |start: usize| start + self.dice.below(CHUNK.min(SIDE - start));
+        let corner = Place::corner_of(chunk);
+        let mut within = |start: i8| self.dice.below(CHUNK.min(SIDE - start as usize)) as i8;
         // Drawing until the ground is right picks evenly among the right cells.
         let place = loop {
-            let place = Place::new(
-                within(chunk % CHUNKS * CHUNK),
-                within(chunk / CHUNKS * CHUNK),
-            );
+            let place = corner.plus((within(corner.x), within(corner.y)));
             if self.map.at(place).material() == herd.ground {
                 break place;
             }
@@ -75,25 +74,20 @@ impl Life {
     }
 
     fn vanish(&mut self, herd: &Herd, chunk: usize) {
-        let count = self.map.chunks[chunk].figures[herd.figure.census_slot()];
-        let chosen = (self.creatures.iter().enumerate())
-            .filter(|(_, creature)| {
-                (creature.figure == herd.figure) & (creature.place.chunk() == chunk)
-            })
-            .nth(self.dice.below(count.into()));
+        let count = self.map.census.figures[herd.figure.census_slot()].as_flattened()[chunk];
+        let corner = Place::corner_of(chunk);
+        let within = |offset: i8| (offset as u8) < CHUNK as u8;
+        let chosen = (self
+            .creatures
+            .find(|place| within(place.x - corner.x) & within(place.y - corner.y)))
+        .map(|index| (index, self.creatures.get(index)))
+        .filter(|(_, creature)| creature.body.figure == herd.figure)
+        .nth(self.dice.below(count.into()));
         if let Some((index, creature)) = chosen
             && creature.place.distance(self.player.place) >= herd.vanishes.1
         {
-            self.map.leave(creature.place, creature.figure);
+            self.map.leave(creature.place, creature.body.figure);
             self.creatures.remove(index);
         }
     }
-}
-
-fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }

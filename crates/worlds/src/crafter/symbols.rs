@@ -1,7 +1,7 @@
 //! The symbolic observation: what the picture shows, as 83 small categories.
 
 use super::life::Life;
-use super::map::{Cell, Direction, VIEW_CELLS, VIEW_WIDTH};
+use super::map::{Direction, VIEW_CELLS, VIEW_WIDTH};
 use super::rules::{FULL, ITEMS};
 
 /// What a cell of the view can show, by symbol. `void` lies beyond the map's edge.
@@ -41,9 +41,14 @@ impl Sight {
     /// How many symbols an observation has.
     pub const SYMBOLS: usize = VIEW_CELLS + 4 + ITEMS.len();
 
+    #[inline]
     pub(super) fn of(life: &Life) -> Self {
+        let mut view = [0; VIEW_CELLS];
+        for (symbol, cell) in view.iter_mut().zip(&life.map.view(life.player.place)) {
+            *symbol = cell.symbol();
+        }
         Self {
-            view: life.map.view(life.player.place).map(Cell::symbol),
+            view,
             facing: life.player.facing as u8,
             sleeping: life.player.sleeping,
             daylight: life.daylight(),
@@ -52,6 +57,7 @@ impl Sight {
     }
 
     /// Writes the view, the faced cell, facing, sleeping, daylight from 0 to 7, and the counters.
+    #[inline]
     pub fn encode(&self, symbols: &mut [u8]) {
         const CENTRE: usize = VIEW_CELLS / 2;
         const FACED: [usize; 4] = [

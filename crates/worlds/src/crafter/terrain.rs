@@ -1,24 +1,37 @@
 //! Makes a new map and its first animals.
 //!
-//! The map is decided a square of sixteen cells at a time. A set of those
-//! cells is a bit mask, and noise is sampled only where the set that it would
-//! decide is not empty.
+//! Each rule is one plain pass over the map, which the compiler vectorises.
+//! Noise is sampled only in the squares where it could decide a cell.
+
+use std::sync::LazyLock;
 
 use pulp::{Arch, Simd, WithSimd};
 
 use super::creatures::Creature;
 use super::dice::Dice;
 use super::map::{Cell, Figure, Map, Material, Place, START};
-use super::noise::{Field, LANES, Lanes, Noise, SQUARE, SQUARES, coordinates, corner};
+use super::noise::{CELLS, Field, LANES, Layer, Noise, SQUARES, position};
+use super::roster::Roster;
 
-/// Beyond this distance from the start, the clearing moves no height by 1e-4.
+/// Beyond this distance from the start, the clearing's ragged edge moves no height by 1e-4.
 const CLEARING_REACH: f32 = 16.5;
+const MOUNTAIN: f32 = 0.15;
+const DEEP_MOUNTAIN: f32 = 0.3;
+const CRAGS_WEIGHT: f32 = 0.3 / 1.3;
+
+static FROM_START: LazyLock<Layer<f32>> = LazyLock::new(|| {
+    Layer(std::array::from_fn(|cell| {
+        let (x, y) = position(cell);
+        let (right, down) = (x as f32 - f32::from(START.x), y as f32 - f32::from(START.y));
+        (right * right + down * down).sqrt()
+    }))
+});
 
 /// A map before the player arrives.
 #[derive(Clone, Debug)]
 pub(super) struct Terrain {
     pub map: Map,
-    pub creatures: Vec<Creature>,
+    pub creatures: Roster,
 }
 
 impl Terrain {
@@ -35,206 +48,241 @@ impl WithSimd for Generate {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) -> Terrain {
         let mut dice = Dice::new(self.0);
-        let noise = Noise::new(dice.roll() >> 1);
-        let mut terrain = Terrain {
-            map: Map::void(),
-            creatures: Vec::with_capacity(128),
+        let mut maker = Maker {
+            simd,
+            noise: Noise::new(dice.roll() >> 1),
+            dice,
         };
-        for index in 0..SQUARES {
-            let (columns, rows) = coordinates(index);
-            let from_start = lanes(|lane| {
-                let (right, down) = (
-                    columns[lane] - f32::from(START.x),
-                    rows[lane] - f32::from(START.y),
-                );
-                (right * right + down * down).sqrt()
-            });
-            let cells = [Material::Grass as u8; LANES];
-            Square {
-                simd,
-                noise: &noise,
-                index,
-                from_start,
-                cells,
-                luck: dice.roll(),
-            }
-            .settle(&mut terrain);
+        let from_start = &FROM_START.0;
+        let [mut clearing, mut wetness, mut height] = [const { Layer([0.0; CELLS]) }; 3];
+
+        clearing.set(|cell, _| 4.0 - from_start[cell]);
+        maker.add(
+            2.0,
+            Field::Clearing,
+            |cell| from_start[cell] < CLEARING_REACH,
+            &mut clearing,
+        );
+        clearing.set(|_, nearness| logistic(nearness));
+
+        wetness.set(|cell, _| 0.1 - 2.0 * clearing.0[cell]);
+        maker.add(1.0, Field::Lakes, |_| true, &mut wetness);
+        maker.add(0.15, Field::Shores, |_| true, &mut wetness);
+
+        height.set(|cell, _| -4.0 * clearing.0[cell] - 0.3 * wetness.0[cell]);
+        maker.add(1.0 / 1.3, Field::Ranges, |_| true, &mut height);
+        let foothills = Set::of(|cell| height.0[cell] > MOUNTAIN - CRAGS_WEIGHT);
+        maker.add(
+            CRAGS_WEIGHT,
+            Field::Crags,
+            |cell| foothills.0[cell],
+            &mut height,
+        );
+
+        // No mountain or water can reach into the clearing, so only trees are kept out by rule.
+        let mut ground = Layer([Material::Grass; CELLS]);
+        let tunnels = maker.raise_mountains(&mut ground, &height);
+        maker.water_lowlands(&mut ground, &wetness, &clearing);
+        maker.populate(&ground, &tunnels)
+    }
+}
+
+impl<T: Copy> Layer<T> {
+    #[inline(always)]
+    fn set(&mut self, value: impl Fn(usize, T) -> T) {
+        for (cell, slot) in self.0.iter_mut().enumerate() {
+            *slot = value(cell, *slot);
         }
-        // Creatures take turns in the order that Crafter places them, column by column.
-        terrain
-            .creatures
-            .sort_unstable_by_key(|creature| creature.place);
-        terrain
     }
 }
 
-/// Some of a square's cells, a bit for each.
-type Set = u16;
+/// Some of the map's cells.
+type Set = Layer<bool>;
 
-#[inline(always)]
-fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
-    let mut values = [0.0; LANES];
-    for (lane, slot) in values.iter_mut().enumerate() {
-        *slot = value(lane);
+impl Set {
+    #[inline(always)]
+    fn of(test: impl Fn(usize) -> bool) -> Self {
+        let mut set = Self([false; CELLS]);
+        set.set(|cell, _| test(cell));
+        set
     }
-    values
 }
 
-#[inline(always)]
-fn set_where(test: impl Fn(usize) -> bool) -> Set {
-    let mut set = 0u32;
-    for lane in 0..LANES {
-        set |= if test(lane) { 1 << lane } else { 0 };
+impl Layer<Material> {
+    #[inline(always)]
+    fn is(&self, material: Material, cell: usize) -> bool {
+        self.0[cell] == material
     }
-    set as Set
-}
 
-#[inline(always)]
-fn above(values: &Lanes, threshold: f32) -> Set {
-    set_where(|lane| values[lane] > threshold)
+    #[inline(always)]
+    fn lay(&mut self, material: Material, set: &Set) {
+        self.set(|cell, old| if set.0[cell] { material } else { old });
+    }
 }
 
 /// The logistic function, in plain arithmetic that vectorises and is the same everywhere.
 #[inline(always)]
 fn logistic(value: f32) -> f32 {
     let small = -value / 32.0;
-    let mut power = 1.0 + small * (1.0 + small * (0.5 + small * (1.0 / 6.0 + small / 24.0)));
+    let mut power =
+        1.0 + small * (1.0 + small * (0.5 + small * (1.0 + 0.25 * small) * (1.0 / 6.0)));
     for _ in 0..5 {
         power *= power;
     }
     1.0 / (1.0 + power)
 }
 
-struct Square<'a, S> {
-    simd: S,
-    noise: &'a Noise,
-    index: usize,
-    from_start: Lanes,
-    cells: [u8; LANES],
-    luck: u32,
+/// A square's sixteen cells as one number, a byte for each.
+#[inline(always)]
+fn packed(square: &[bool; LANES]) -> u128 {
+    u128::from_le_bytes(std::array::from_fn(|lane| square[lane].into()))
 }
 
-impl<S: Simd> Square<'_, S> {
-    #[inline(always)]
-    fn sample(&self, field: Field) -> Lanes {
-        self.noise.sample(self.simd, field, self.index)
-    }
+struct Maker<S> {
+    simd: S,
+    noise: Noise,
+    dice: Dice,
+}
 
-    /// The cells of `set` where `field` is above `threshold`.
+impl<S: Simd> Maker<S> {
+    /// Adds `weight` times a field to at least the cells that need it.
     #[inline(always)]
-    fn rich(&self, set: Set, field: Field, threshold: f32) -> Set {
-        if set == 0 {
-            0
-        } else {
-            set & above(&self.sample(field), threshold)
+    fn add(
+        &mut self,
+        weight: f32,
+        field: Field,
+        needs: impl Fn(usize) -> bool,
+        layer: &mut Layer<f32>,
+    ) {
+        let (mut squares, mut count) = ([0; SQUARES], 0);
+        for (square, cells) in Set::of(needs).0.as_chunks().0.iter().enumerate() {
+            squares[count % SQUARES] = square as u8;
+            count += usize::from(packed(cells) != 0);
         }
+        self.noise
+            .add(self.simd, weight, field, &squares[..count], layer);
     }
 
-    /// Keeps each cell of `set` by chance, drawing sixteen numbers at once from a mixed counter.
+    /// The cells that pass `test` and where `field` is above `threshold`.
     #[inline(always)]
-    fn lucky(&mut self, set: Set, chance: f64) -> Set {
-        const STRIDE: u32 = 0x9e37_79b9;
-        let first = self.luck;
-        self.luck = first.wrapping_add(STRIDE.wrapping_mul(LANES as u32));
-        set & set_where(|lane| {
-            let bits = first.wrapping_add(STRIDE.wrapping_mul(lane as u32));
-            let bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
-            let bits = (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35);
-            bits < (chance * f64::from(u32::MAX)) as u32
-        })
-    }
-
-    /// Lays `material` on the cells of `set`, and returns them.
-    #[inline(always)]
-    fn lay(&mut self, set: Set, material: Material) -> Set {
-        for (lane, cell) in self.cells.iter_mut().enumerate() {
-            *cell = if set & (1 << lane) != 0 {
-                material as u8
-            } else {
-                *cell
-            };
-        }
+    fn rich(&mut self, field: Field, threshold: f32, test: impl Fn(usize) -> bool) -> Set {
+        let (mut set, mut values) = (Set::of(test), Layer([0.0; CELLS]));
+        self.add(1.0, field, |cell| set.0[cell], &mut values);
+        set.set(|cell, passed| passed & (values.0[cell] > threshold));
         set
     }
 
+    /// A test that each cell passes by chance. It mixes a counter, which vectorises.
     #[inline(always)]
-    fn settle(mut self, terrain: &mut Terrain) {
-        let mut clearing = [0.0; LANES];
-        if above(&self.from_start, CLEARING_REACH) != Set::MAX {
-            let ragged = self.sample(Field::Clearing);
-            clearing = lanes(|lane| logistic(4.0 - self.from_start[lane] + 2.0 * ragged[lane]));
-        }
-        let (lakes, shores) = (self.sample(Field::Lakes), self.sample(Field::Shores));
-        let wetness = lanes(|lane| lakes[lane] + 0.15 * shores[lane] + 0.1 - 2.0 * clearing[lane]);
-        let (ranges, crags) = (self.sample(Field::Ranges), self.sample(Field::Crags));
-        let height = lanes(|lane| {
-            (ranges[lane] + 0.3 * crags[lane]) / 1.3 - 4.0 * clearing[lane] - 0.3 * wetness[lane]
-        });
-
-        let wild = !above(&clearing, 0.5);
-        let mountain = wild & above(&height, 0.15);
-        let tunnels = if mountain == 0 {
-            0
-        } else {
-            self.raise_mountain(mountain, &height)
-        };
-        self.water_lowland(wild & !mountain, &wetness);
-
-        let (left, top) = corner(self.index);
-        terrain
-            .map
-            .lay_square(Place::new(left, top), self.cells.map(Cell));
-        for (figure, mut set) in self.animals(tunnels) {
-            while set != 0 {
-                let lane = set.trailing_zeros() as usize;
-                let place = Place::new(left + lane % SQUARE, top + lane / SQUARE);
-                terrain.map.enter(place, figure);
-                terrain.creatures.push(Creature::new(figure, place));
-                set &= set - 1;
-            }
+    fn luck(&mut self, chance: f64) -> impl Fn(usize) -> bool + use<S> {
+        let (first, bar) = (self.dice.roll(), (chance * f64::from(u32::MAX)) as u32);
+        move |cell| {
+            let bits = first.wrapping_add((cell as u32).wrapping_mul(0x9e37_79b9));
+            let bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
+            (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35) < bar
         }
     }
 
-    /// Fills `rock` with stone and what is found in it, and returns the tunnels.
+    /// Lays stone and what is found in it, and returns the tunnels.
     #[inline(always)]
-    fn raise_mountain(&mut self, mut rock: Set, height: &Lanes) -> Set {
-        let deep = above(height, 0.3);
-        rock ^= self.lay(self.rich(rock & deep, Field::Caves, 0.15), Material::Path);
-        let tunnels =
-            self.rich(rock, Field::TunnelsDown, 0.4) | self.rich(rock, Field::TunnelsAcross, 0.4);
-        rock ^= self.lay(tunnels, Material::Path);
-        let seams = self.lucky(rock, 0.15);
-        rock ^= self.lay(self.rich(seams, Field::Coal, 0.0), Material::Coal);
-        let veins = self.lucky(rock, 0.25);
-        rock ^= self.lay(self.rich(veins, Field::Iron, 0.4), Material::Iron);
-        let gems = self.lucky(rock & above(height, 0.18), 0.006);
-        rock ^= self.lay(gems, Material::Diamond);
-        rock ^= self.lay(self.rich(rock & deep, Field::Lava, 0.35), Material::Lava);
-        self.lay(rock, Material::Stone);
+    fn raise_mountains(&mut self, ground: &mut Layer<Material>, height: &Layer<f32>) -> Set {
+        use Material::*;
+        let deep = Set::of(|cell| height.0[cell] > DEEP_MOUNTAIN);
+        ground.lay(Stone, &Set::of(|cell| height.0[cell] > MOUNTAIN));
+        ground.lay(Path, &self.rich(Field::Caves, 0.15, |cell| deep.0[cell]));
+
+        let down = self.rich(Field::TunnelsDown, 0.4, |cell| ground.is(Stone, cell));
+        let across = self.rich(Field::TunnelsAcross, 0.4, |cell| ground.is(Stone, cell));
+        let tunnels = Set::of(|cell| down.0[cell] | across.0[cell]);
+        ground.lay(Path, &tunnels);
+
+        let [seam, vein, gem] = [self.luck(0.15), self.luck(0.25), self.luck(0.006)];
+        ground.lay(
+            Coal,
+            &self.rich(Field::Coal, 0.0, |cell| ground.is(Stone, cell) & seam(cell)),
+        );
+        ground.lay(
+            Iron,
+            &self.rich(Field::Iron, 0.4, |cell| ground.is(Stone, cell) & vein(cell)),
+        );
+        ground.lay(
+            Diamond,
+            &Set::of(|cell| ground.is(Stone, cell) & (height.0[cell] > 0.18) & gem(cell)),
+        );
+        ground.lay(
+            Lava,
+            &self.rich(Field::Lava, 0.35, |cell| {
+                ground.is(Stone, cell) & deep.0[cell]
+            }),
+        );
         tunnels
     }
 
+    /// Lays sand, water and trees.
     #[inline(always)]
-    fn water_lowland(&mut self, mut land: Set, wetness: &Lanes) {
-        let shore = land & above(wetness, 0.25) & !above(wetness, 0.35);
-        land ^= self.lay(self.rich(shore, Field::Sand, -0.2), Material::Sand);
-        land ^= self.lay(land & above(wetness, 0.3), Material::Water);
-        let seeded = self.lucky(land, 0.2);
-        self.lay(self.rich(seeded, Field::Forest, 0.0), Material::Tree);
+    fn water_lowlands(
+        &mut self,
+        ground: &mut Layer<Material>,
+        wetness: &Layer<f32>,
+        clearing: &Layer<f32>,
+    ) {
+        use Material::*;
+        let shore = |cell: usize| (wetness.0[cell] > 0.25) & (wetness.0[cell] <= 0.35);
+        ground.lay(
+            Sand,
+            &self.rich(Field::Sand, -0.2, |cell| {
+                ground.is(Grass, cell) & shore(cell)
+            }),
+        );
+        ground.lay(
+            Water,
+            &Set::of(|cell| ground.is(Grass, cell) & (wetness.0[cell] > 0.3)),
+        );
+        let seeded = self.luck(0.2);
+        let wild = |cell: usize| ground.is(Grass, cell) & (clearing.0[cell] <= 0.5) & seeded(cell);
+        ground.lay(Tree, &self.rich(Field::Forest, 0.0, wild));
     }
 
     #[inline(always)]
-    fn animals(&mut self, tunnels: Set) -> [(Figure, Set); 3] {
-        let grass = set_where(|lane| self.cells[lane] == Material::Grass as u8);
-        let open = set_where(|lane| Cell(self.cells[lane]).admits_animal());
-        let cows = self.lucky(grass & above(&self.from_start, 3.0), 0.015);
-        let zombies = self.lucky(open & !cows & above(&self.from_start, 10.0), 0.007);
-        let skeletons = self.lucky(tunnels & !zombies, 0.05);
-        [
-            (Figure::Cow, cows),
-            (Figure::Zombie, zombies),
-            (Figure::Skeleton, skeletons),
-        ]
+    fn populate(&mut self, ground: &Layer<Material>, tunnels: &Set) -> Terrain {
+        let place = |cell| {
+            let (x, y) = position(cell);
+            Place::new(x, y)
+        };
+        let (mut map, mut creatures) = (Map::void(), Vec::with_capacity(128));
+        for (square, materials) in ground.0.as_chunks().0.iter().enumerate() {
+            map.lay_square(place(square * LANES), materials);
+        }
+
+        let from_start = &FROM_START.0;
+        let [cow, zombie, skeleton] = [self.luck(0.015), self.luck(0.007), self.luck(0.05)];
+        let open = |cell: usize| Cell(ground.0[cell] as u8).admits_animal();
+        let cows =
+            Set::of(|cell| ground.is(Material::Grass, cell) & (from_start[cell] > 3.0) & cow(cell));
+        let zombies =
+            Set::of(|cell| open(cell) & !cows.0[cell] & (from_start[cell] > 10.0) & zombie(cell));
+        let skeletons = Set::of(|cell| tunnels.0[cell] & !zombies.0[cell] & skeleton(cell));
+        for (figure, set) in [
+            (Figure::Cow, &cows),
+            (Figure::Zombie, &zombies),
+            (Figure::Skeleton, &skeletons),
+        ] {
+            for (square, cells) in set.0.as_chunks().0.iter().enumerate() {
+                let mut left = packed(cells);
+                while left != 0 {
+                    let place = place(square * LANES + left.trailing_zeros() as usize / 8);
+                    map.enter(place, figure);
+                    creatures.push(Creature::new(figure, place));
+                    left &= left - 1;
+                }
+            }
+        }
+        // Creatures take turns in the order that Crafter places them, column by column.
+        creatures.sort_unstable_by_key(|creature| creature.place);
+        Terrain {
+            map,
+            creatures: Roster::new(&creatures),
+        }
     }
 }
 
