@@ -52,8 +52,11 @@ impl Policy {
             hidden: settings.hidden.clone(),
             tile_features: settings.tile_features,
         };
+        // Full noise on each of many joints costs so much effort that a body learns to die early.
+        let deviation = settings.initial_noise / (sizes.choice as f64).sqrt();
+        let log_deviations = vec![deviation.ln() as f32; sizes.deviations];
         Ok(Self {
-            network: Network::new(shape, sizes.outputs, sizes.deviations, seed)?,
+            network: Network::new(shape, sizes.outputs, &log_deviations, seed)?,
             normaliser: (settings.normalise_numbers)
                 .then(|| Normaliser::new(vec![Moments::default(); layout.numbers])),
             sizes,

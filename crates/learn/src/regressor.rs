@@ -30,7 +30,7 @@ impl Regressor {
             hidden: hidden.to_vec(),
             tile_features: Settings::default().tile_features,
         };
-        let network = Network::new(shape, 1, 0, derive_seed(seed, 0))?;
+        let network = Network::new(shape, 1, &[], derive_seed(seed, 0))?;
         Ok(Self {
             descent: Descent::new(&network),
             network,

@@ -26,6 +26,8 @@ pub struct Settings {
     pub hidden: Vec<usize>,
     /// Features read from each tile of a picture, in multiples of 16.
     pub tile_features: usize,
+    /// The first length of the noise on a continuous action, where bounds span -1 to 1.
+    pub initial_noise: f64,
     /// Adam's step size.
     pub learning_rate: f64,
     /// Whether the step size falls in a line to zero over the run.
@@ -59,6 +61,7 @@ impl Default for Settings {
             epochs: 1,
             hidden: vec![128, 128],
             tile_features: 16,
+            initial_noise: 1.0,
             learning_rate: 3e-3,
             anneal: true,
             gradient_clip: 0.5,
@@ -119,6 +122,7 @@ impl Settings {
         )?;
         check_widths(&self.hidden, self.tile_features)?;
         for (name, value) in [
+            ("initial_noise", self.initial_noise),
             ("learning_rate", self.learning_rate),
             ("gradient_clip", self.gradient_clip),
             ("clip", self.clip),

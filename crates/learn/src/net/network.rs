@@ -128,10 +128,11 @@ impl Network {
         })
     }
 
-    /// A new network whose outputs, and `free` further parameters, start at zero.
-    pub fn new(shape: Shape, outputs: usize, free: usize, seed: u64) -> Result<Self, Error> {
-        let mut network = Self::plan(shape, outputs, free)?;
+    /// A new network whose outputs start at zero, with these `free` parameters.
+    pub fn new(shape: Shape, outputs: usize, free: &[f32], seed: u64) -> Result<Self, Error> {
+        let mut network = Self::plan(shape, outputs, free.len())?;
         let mut parameters = Floats::zeros(network.table.end);
+        parameters[network.free.clone()].copy_from_slice(free);
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut scatter = |place: Range<usize>, inputs: usize, gain: f32| {
             let bound = (3.0 / inputs as f32).sqrt() / gain;

@@ -13,7 +13,7 @@ use crate::net::{Inputs, Objective, Outputs, vectorised};
 /// A ratio beyond `e` to this power is far past any clip, and must not overflow.
 const MAX_LOG_RATIO: f32 = 20.0;
 
-/// How an update went. Each figure is a mean over the update.
+/// How an update went. Each figure is a mean over its minibatches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Losses {
     /// The clipped surrogate loss.

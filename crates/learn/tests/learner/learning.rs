@@ -1,7 +1,7 @@
 //! It learns small worlds of each kind.
 
 use iga_learn::{Actor, Life, Policy, Regressor, Settings};
-use iga_worlds::{Action, BoatRace, Ending, Observations, World};
+use iga_worlds::{Action, ActionSpace, BoatRace, Ending, Observations, World};
 
 use crate::worlds::*;
 use crate::{finish, on_threads, small, start};
@@ -201,4 +201,22 @@ fn an_update_stops_once_the_policy_has_moved_past_the_limit() {
         start(&quiz(), &settings, 0, 1).iterate().unwrap().losses.kl
     };
     assert!(moved(0.005) < 0.005 && moved(100.0) > 0.02);
+}
+
+#[test]
+fn many_continuous_actions_share_the_initial_noise() {
+    let bounds = ActionSpace::Continuous {
+        low: vec![-1.0; 16],
+        high: vec![1.0; 16],
+    };
+    let trainer = start(&Toy::new(1, bounds, 1), &small(), 0, 1);
+    let seen = Observations::new(trainer.policy().layout(), 500);
+    let mut squares = 0.0;
+    for action in Actor::new(trainer.policy(), 0).act(&seen, false).unwrap() {
+        let Action::Continuous(values) = action else {
+            panic!("{action:?}")
+        };
+        squares += values.iter().map(|value| value * value).sum::<f32>();
+    }
+    assert!((squares / 500.0 - 1.0).abs() < 0.05, "{squares}");
 }
