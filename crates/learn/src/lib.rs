@@ -23,3 +23,7 @@ pub use policy::Policy;
 pub use ppo::{Iteration, Life, Losses, Trainer};
 pub use regressor::Regressor;
 pub use settings::Settings;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/learner.md")]
+struct Manual;
