@@ -38,10 +38,11 @@ def cart_telemetry(observation, info):
     return {"angle": observation[2]}
 
 
-@pytest.mark.parametrize("lag", [1, 7])
-def test_slow_features_solve_the_eigenproblem_as_scipy_does(lag):
+@pytest.mark.parametrize(("lag", "width"), [(1, 5), (7, 5), (2, 35)])
+def test_slow_features_solve_the_eigenproblem_as_scipy_does(lag, width):
     rng = np.random.default_rng(lag)
-    frames = (drift(rng, [1, 3, 9, 27, 81]) @ rng.normal(size=(5, 5)) + 3).astype(np.float32)
+    sources = drift(rng, np.geomspace(1, 81, width))
+    frames = (sources @ rng.normal(size=(width, width)) + 3).astype(np.float32)
     x = frames.astype(float)
     changes = (x[lag:] - x[:-lag])[LIVES[lag:] == LIVES[:-lag]]
     values, vectors = scipy.linalg.eigh(changes.T @ changes / len(changes), np.cov(x.T, bias=True))

@@ -8,6 +8,8 @@ use crate::samples::Samples;
 const NEGLIGIBLE: f64 = 1e-9;
 /// Vectors in each matrix product, which bounds the memory that a long walk needs.
 const BLOCK: usize = 256;
+/// Columns of a covariance in each product.
+const STRIP: usize = 32;
 
 pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -84,8 +86,18 @@ pub(crate) fn scatter(
         }
         let transposed =
             DMatrixView::from_slice_with_strides(block.as_slice(), BLOCK, width, width, 1);
-        sum.gemm(weight, &block, &transposed, 1.0);
+        // The sum is symmetric, so each strip of columns starts at the diagonal.
+        for first in (0..width).step_by(STRIP) {
+            let strip = first..width.min(first + STRIP);
+            let (left, right) = (
+                block.rows_range(first..),
+                transposed.columns_range(strip.clone()),
+            );
+            sum.view_range_mut(first.., strip)
+                .gemm(weight, &left, &right, 1.0);
+        }
     }
+    sum.fill_upper_triangle_with_lower_triangle();
     sum
 }
 

@@ -73,6 +73,8 @@ impl<'a> Walk<'a> {
             lives.len()
         );
         if let Frames::Floats(floats) = &frames
+            // A scan that cannot stop early runs on vectors, and sound frames are the rule.
+            && !floats.iter().fold(true, |sound, value| sound & value.is_finite())
             && let Some(at) = floats.iter().position(|value| !value.is_finite())
         {
             let message = format!(
