@@ -2,6 +2,7 @@
 
 mod drive;
 mod senses;
+mod training;
 mod worlds;
 
 use pyo3::prelude::*;
@@ -13,6 +14,7 @@ fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
         ("drive", drive::register),
         ("senses", senses::register),
+        ("training", training::register),
         ("worlds", worlds::register),
     ];
     let modules = core.py().import("sys")?.getattr("modules")?;
