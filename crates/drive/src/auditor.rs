@@ -45,7 +45,11 @@ pub(crate) struct Auditor {
 impl Auditor {
     pub fn begin(&mut self, plan: &Plan, life: &Life) {
         *self = Self {
-            base: potential(plan, life),
+            base: if life.phase == Phase::Blind {
+                0.0
+            } else {
+                potential(plan, life)
+            },
             discount: 1.0,
             ..Self::default()
         };
@@ -56,7 +60,7 @@ impl Auditor {
     }
 
     /// Notes a step's pay, and makes the checks that fall due.
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, plan: &Plan, life: &Life, pay: f64) {
         self.tally.total_pay += pay;
         if life.holds_closed != self.holds_checked {
@@ -168,7 +172,7 @@ impl Auditor {
 }
 
 /// The potential, from the signals and marks alone.
-#[inline]
+#[inline(never)]
 fn potential(plan: &Plan, life: &Life) -> f64 {
     let signal = |signal: usize| life.signals[signal];
     let mut sum: Ticks = 0;
@@ -215,27 +219,22 @@ fn most_potential(plan: &Plan, life: &Life) -> f64 {
 /// A hash of everything that the potential depends on.
 #[inline]
 fn state_hash(plan: &Plan, life: &Life) -> u64 {
-    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-    let fold = |a: u64, b: u64| {
-        let product = u128::from(a) * u128::from(b);
-        product as u64 ^ (product >> 64) as u64
-    };
-    // Terms are summed, not chained, so that they can be multiplied side by side.
-    let (mut hash, mut salt) = (life.era, ODD);
-    let mut add = |word: u64| {
-        salt = salt.wrapping_add(ODD);
-        hash = hash.wrapping_add(fold(word ^ salt, ODD ^ salt << 1));
-    };
-    life.signals[..plan.signals.senses.len()]
+    let readings = life.signals[..plan.signals.senses.len()].iter().copied();
+    let derived = plan
+        .costed_derived
         .iter()
-        .for_each(|reading| add(reading.to_bits()));
-    plan.costed_derived
-        .iter()
-        .for_each(|&signal| add(life.signals[signal].to_bits()));
-    plan.costs
-        .iter()
-        .for_each(|cost| add(life.accounts[cost.want].side as u64));
-    fold(hash, ODD)
+        .map(|&signal| life.signals[signal]);
+    let start = scramble(life.era ^ life.sides);
+    readings
+        .chain(derived)
+        .fold(start, |hash, value| scramble(hash ^ value.to_bits()))
+}
+
+/// Spreads every bit of a word over all of them, by folding a wide product.
+#[inline]
+pub(crate) fn scramble(word: u64) -> u64 {
+    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
 }
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ pub struct Drive {
     pub(crate) trace: Trace,
     /// The audit of lives that are over.
     pub(crate) closed: Audit,
-    scratch: Scratch,
+    pub(crate) scratch: Scratch,
     in_transaction: bool,
 }
 
@@ -93,7 +93,7 @@ impl Drive {
             options,
             trace: Trace::new(Vec::new()),
             closed: Audit::default(),
-            scratch: Scratch::default(),
+            scratch: Scratch::new(),
             in_transaction: false,
         })
     }
@@ -178,7 +178,13 @@ impl Drive {
         check_length("endings", lanes, endings.len())?;
         check_length("places for pay", lanes, pay.len())?;
         let row = |lane: usize| &readings[lane * width..][..width];
-        (0..lanes).try_for_each(|lane| self.check_step(lane, row(lane)))?;
+        let ceiling = self.scratch.lowest_ceiling;
+        let all_small = readings
+            .iter()
+            .fold(true, |all, reading| all & (reading.abs() <= ceiling));
+        if !all_small || !self.lanes.iter().all(|lane| lane.life.is_open()) {
+            (0..lanes).try_for_each(|lane| self.check_step(lane, row(lane)))?;
+        }
         self.atomically(|drive| {
             for (lane, (pay, &ending)) in pay.iter_mut().zip(endings).enumerate() {
                 *pay = drive.pay(lane, row(lane), ending)?;
@@ -280,8 +286,37 @@ impl Drive {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pay(&mut self, lane: usize, readings: &[f64], ending: Option<Ending>) -> Result<f64, Error> {
+        let Lane { life, auditor } = &mut self.lanes[lane];
+        if ending.is_some() || life.phase != Phase::Alive || self.options.shaping_gamma.is_some() {
+            return self.pay_any(lane, readings, ending);
+        }
+        let (plan, before) = (&*self.plan, life.potential);
+        let (trace, scratch) = (&mut self.trace, &mut self.scratch);
+        let imagination = self.options.imagination.as_deref();
+        let mut turn = Turn {
+            plan,
+            life,
+            lane,
+            trace,
+            scratch,
+            imagination,
+        };
+        turn.step(readings, None).map_err(Error::Imagination)?;
+        let pay = amount(life.potential - before);
+        auditor.record(plan, life, pay);
+        Ok(pay)
+    }
+
+    /// Pays any step, where [`Drive::pay`] keeps the ordinary one short.
+    #[inline(never)]
+    fn pay_any(
+        &mut self,
+        lane: usize,
+        readings: &[f64],
+        ending: Option<Ending>,
+    ) -> Result<f64, Error> {
         if self.lanes[lane].life.phase == Phase::Edited {
             self.read_new_senses(lane, readings)?;
         }

@@ -5,7 +5,8 @@
 //! change, so returning to the same readings and marks nets exactly zero.
 
 use crate::Ending;
-use crate::life::{Life, Phase, Register};
+use crate::auditor::scramble;
+use crate::life::{Account, Calm, Life, Phase, Register};
 use crate::limit::{Limit, Side};
 use crate::plan::Plan;
 use crate::proposer::{Imagine, ImagineError, Scratch};
@@ -51,6 +52,7 @@ impl Turn<'_> {
             Phase::Edited
         };
         life.era += 1;
+        life.stir(plan);
         plan.signals
             .derive(&mut life.signals, &mut life.history, life.step);
         self.scratch.paid.clear();
@@ -71,7 +73,7 @@ impl Turn<'_> {
     }
 
     /// Takes in a step's readings, and says how the life really ended, if it did.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         readings: &[f64],
@@ -81,17 +83,19 @@ impl Turn<'_> {
         let life = &mut *self.life;
         life.step += 1;
         life.phase = Phase::Alive;
-        let mut moved = plan.signals.lags || ending.is_some();
+        let mut changed_bits = 0;
         for (signal, &reading) in life.signals.iter_mut().zip(readings) {
-            moved |= *signal != reading;
-            *signal = reading;
+            changed_bits |= std::mem::replace(signal, reading).to_bits() ^ reading.to_bits();
         }
+        let moved = changed_bits != 0 || plan.signals.lags;
         if moved {
             plan.signals
                 .derive(&mut life.signals, &mut life.history, life.step);
-            if let Some(ending) = ending {
-                return Ok(Some(self.end(ending)));
-            }
+        }
+        if let Some(ending) = ending {
+            return Ok(Some(self.end(ending)));
+        }
+        if moved {
             self.settle(true);
         }
         let timed_out = self.life.step >= self.life.next_deadline;
@@ -104,37 +108,50 @@ impl Turn<'_> {
         Ok(None)
     }
 
-    #[inline]
+    /// Brings every term up to date: the costs first, since a broken `never` stops ground paying.
+    #[inline(always)]
     fn settle(&mut self, may_bank: bool) {
         let plan = self.plan;
-        for cost in &plan.costs {
-            let reading = self.life.signals[cost.limit.signal];
-            let side = self.life.accounts[cost.want].side;
-            if side != Side::Fine || cost.limit.side(Side::Fine, reading) != Side::Fine {
-                self.charge(cost);
-            }
-        }
-        let may_bank = may_bank && self.life.broken == 0;
         // A `then` that opens on this step has had no chance at a register, so it inherits one.
-        let mut inherited = false;
-        for ground in &plan.grounds {
-            let life = &*self.life;
-            let stirred = match ground.aim {
-                Aim::Grow { signal, .. } => {
-                    let best = life.marks[ground.mark].best;
-                    life.signals[signal] > best || best.is_nan()
-                }
-                Aim::Reach { .. } => !life.accounts[ground.want].done,
-            };
-            if !stirred || !life.has_opened(ground.want, ground.follows) {
-                inherited = false;
+        let mut heir = None;
+        for (term, &signal) in plan.watched.iter().enumerate() {
+            if self.life.calm[term].holds(self.life.signals[signal]) {
                 continue;
             }
-            let account = &life.accounts[ground.want];
-            let is_held = account.register == Register::Held || ground.follows && inherited;
-            let (earns, was_done) = (may_bank && is_held, account.done);
+            self.life.calm[term] = match plan.costs.get(term) {
+                Some(cost) => self.charge(cost),
+                None => self.pursue(&plan.grounds[term - plan.costs.len()], may_bank, &mut heir),
+            };
+        }
+    }
+
+    #[inline(never)]
+    fn pursue(&mut self, ground: &Ground, may_bank: bool, heir: &mut Option<usize>) -> Calm {
+        if !self.life.has_opened(ground.want, ground.follows) {
+            return Calm::NEVER;
+        }
+        let Account {
+            register,
+            done: was_done,
+            ..
+        } = self.life.accounts[ground.want];
+        let is_held = register == Register::Held || ground.follows && *heir == Some(ground.want);
+        let earns = may_bank && self.life.broken == 0 && is_held;
+        let is_reach = matches!(ground.aim, Aim::Reach { .. });
+        if !(is_reach && was_done) {
             self.advance(ground, earns);
-            inherited = earns && !was_done && self.life.accounts[ground.want].done;
+        }
+        let is_done = self.life.accounts[ground.want].done;
+        if earns && is_done && !was_done {
+            *heir = Some(ground.want + 1);
+        }
+        match (is_reach, is_done) {
+            (false, _) => Calm {
+                high: self.life.marks[ground.mark].best,
+                ..Calm::ALWAYS
+            },
+            (true, true) => Calm::ALWAYS,
+            (true, false) => Calm::NEVER,
         }
     }
 
@@ -147,29 +164,34 @@ impl Turn<'_> {
     }
 
     /// Brings a cost up to date, whether or not it has a register.
-    #[inline]
-    fn charge(&mut self, cost: &Cost) {
+    #[inline(always)]
+    fn charge(&mut self, cost: &Cost) -> Calm {
         let life = &mut *self.life;
         let counts = cost.parent.is_none_or(|parent| life.accounts[parent].due);
         let account = &mut life.accounts[cost.want];
         let (side, amount) = cost.assess(account.side, |signal| life.signals[signal]);
-        account.side = side;
         let due = counts && side != Side::Fine;
-        if due != account.due {
-            self.flip(cost, due);
+        let fine = if account.done || due { cost.fine() } else { 0 };
+        if side != account.side || due != account.due {
+            self.flip(cost, side, due);
         }
-        let fine = if self.life.accounts[cost.want].done {
-            cost.fine()
-        } else {
-            0
-        };
         self.post(cost.want, -fine - if due { ticks(amount) } else { 0 });
+        if side == Side::Fine {
+            cost.limit.calm()
+        } else {
+            Calm::NEVER
+        }
     }
 
     #[inline(never)]
-    fn flip(&mut self, cost: &Cost, due: bool) {
+    fn flip(&mut self, cost: &Cost, side: Side, due: bool) {
         let life = &mut *self.life;
         let account = &mut life.accounts[cost.want];
+        let token = |side: Side| scramble(3 * cost.want as u64 + side as u64);
+        life.sides ^= token(std::mem::replace(&mut account.side, side)) ^ token(side);
+        if due == account.due {
+            return;
+        }
         let now = life.step.max(1) as i64;
         account.due = due;
         account.due_steps += if due { -now } else { now };
@@ -196,11 +218,10 @@ impl Turn<'_> {
     }
 
     /// Moves an open want's marks up to its signals, banking the new ground if it `earns`.
-    #[inline(never)]
+    #[inline(always)]
     fn advance(&mut self, ground: &Ground, earns: bool) {
-        let is_new = !self.life.marks[ground.mark].is_set();
-        if is_new && !self.open(ground) {
-            return;
+        if !self.life.marks[ground.mark].is_set() {
+            self.open(ground);
         }
         let arrived = match &ground.aim {
             Aim::Grow { signal, ladder } => self.climb(ground, *signal, ladder, earns),
@@ -225,18 +246,15 @@ impl Turn<'_> {
         }
     }
 
-    /// Sets a want's first marks, unless one of its signals is still unknown.
-    fn open(&mut self, ground: &Ground) -> bool {
+    /// Sets a want's first marks.
+    #[cold]
+    fn open(&mut self, ground: &Ground) {
         let life = &mut *self.life;
-        if ground.signals().any(|signal| life.signals[signal].is_nan()) {
-            return false;
-        }
         for (mark, signal) in ground.marks().zip(ground.signals()) {
             life.marks[mark] = Mark::at(life.signals[signal]);
         }
         life.era += 1;
         self.guard_overflow(ground);
-        true
     }
 
     fn guard_overflow(&mut self, ground: &Ground) {
@@ -247,31 +265,28 @@ impl Turn<'_> {
         if ladder.most_ground(origin) > self.plan.ground_allowance {
             let ceiling = &mut self.life.ceilings[self.plan.signals.root(*signal)];
             *ceiling = ceiling.min(origin + self.plan.ground_allowance / ladder.weight * ladder.by);
+            self.scratch.lowest_ceiling = self.scratch.lowest_ceiling.min(*ceiling);
         }
     }
 
     /// Opens a want from whatever marks it has, with none of their ground banked.
     fn reopen(&mut self, ground: &Ground) {
-        if !self.life.has_opened(ground.want, ground.follows) {
-            return;
-        }
         let life = &mut *self.life;
+        let is_open = life.has_opened(ground.want, ground.follows);
         if life.marks[ground.mark].is_set() {
             let account = &mut life.accounts[ground.want];
             let covered = ground.covered(&life.marks, account.done, |_| f64::NAN);
             account.forgone = ticks(covered) - account.level;
-            if let Aim::Grow { .. } = ground.aim {
+            if is_open && matches!(ground.aim, Aim::Grow { .. }) {
                 account.done = ground.is_met(&life.marks, |_| f64::NAN);
             }
             self.guard_overflow(ground);
-            if ground
-                .signals()
-                .any(|signal| self.life.signals[signal].is_nan())
-            {
-                return;
-            }
         }
-        if !self.life.accounts[ground.want].done {
+        let life = &*self.life;
+        let is_known = ground
+            .signals()
+            .all(|signal| !life.signals[signal].is_nan());
+        if is_open && is_known && !life.accounts[ground.want].done {
             self.advance(ground, false);
         }
     }
@@ -282,7 +297,10 @@ impl Turn<'_> {
         let life = &mut *self.life;
         let mark = &mut life.marks[ground.mark];
         let before = ladder.height(mark.origin, mark.best);
-        mark.best = mark.best.max(life.signals[signal]);
+        let is_new_best = life.signals[signal] > mark.best;
+        if is_new_best {
+            mark.best = life.signals[signal];
+        }
         let account = &mut life.accounts[ground.want];
         if account.done {
             return false;
@@ -291,7 +309,7 @@ impl Turn<'_> {
         account.done = ladder.is_finished(height, mark.best);
         let (rung, done) = (Ladder::whole(height), account.done);
         let arrived = done || rung > Ladder::whole(before);
-        life.era += 1;
+        life.era += u64::from(is_new_best || done);
         // A jump earns what small steps would, so it earns nothing toward a goal that is refused.
         if earns && arrived && !done && rung < height && self.would_refuse(ground.want) {
             self.bank(ground.want, ladder.ground(rung), true);

@@ -64,6 +64,29 @@ pub(crate) struct Account {
     pub done: bool,
 }
 
+/// The readings of a term's watched signal that would change nothing, so that it can be skipped.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Calm {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Calm {
+    pub const NEVER: Self = Self {
+        low: f64::INFINITY,
+        high: f64::NEG_INFINITY,
+    };
+    pub const ALWAYS: Self = Self {
+        low: f64::NEG_INFINITY,
+        high: f64::INFINITY,
+    };
+
+    #[inline]
+    pub fn holds(self, reading: f64) -> bool {
+        (reading >= self.low) & (reading <= self.high)
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Life {
     pub phase: Phase,
@@ -79,6 +102,11 @@ pub(crate) struct Life {
     pub ceilings: Vec<f64>,
     pub accounts: Vec<Account>,
     pub marks: Vec<Mark>,
+    /// One for each of [`Plan::watched`]. Only a shortcut, so it is not saved.
+    #[serde(skip)]
+    pub calm: Vec<Calm>,
+    /// Changes whenever a cost changes sides, and changes back with it.
+    pub sides: u64,
     /// How many `never` wants are broken now.
     pub broken: u32,
     /// Some goal is waiting or refused.
@@ -110,10 +138,18 @@ impl Life {
         self.ceilings.fill(MAX_NUMBER);
         self.accounts.fill(Account::default());
         self.marks.fill(Mark::UNSET);
+        self.stir(plan);
+        self.sides = 0;
         self.memory = Memory::default();
         (self.step, self.potential, self.holds_closed) = (0, 0, 0);
         (self.broken, self.unplaced, self.next_deadline) = (0, false, u64::MAX);
         self.era += 1;
+    }
+
+    /// Makes the next step look at every term.
+    pub fn stir(&mut self, plan: &Plan) {
+        self.calm.clear();
+        self.calm.resize(plan.watched.len(), Calm::NEVER);
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::life::Calm;
 use crate::wants::{Condition, Range};
 
 /// The way in which a reading is out of range.
@@ -85,6 +86,19 @@ impl Limit {
             Side::Low if reading >= self.targets[0] => Side::Fine,
             Side::High if reading <= self.targets[1] => Side::Fine,
             unchanged => unchanged,
+        }
+    }
+
+    /// Readings that leave a satisfied condition satisfied.
+    #[inline]
+    pub fn calm(&self) -> Calm {
+        if self.inverted {
+            Calm::NEVER
+        } else {
+            Calm {
+                low: self.low,
+                high: self.high,
+            }
         }
     }
 

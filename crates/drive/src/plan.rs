@@ -38,6 +38,8 @@ pub(crate) struct Plan {
     pub entries: Vec<Entry>,
     pub costs: Vec<Cost>,
     pub grounds: Vec<Ground>,
+    /// The signal that each term watches: the costs', then the grounds'.
+    pub watched: Vec<usize>,
     pub mark_count: usize,
     /// Slowest first.
     pub bands: Vec<Registers>,
@@ -65,6 +67,7 @@ impl Plan {
             entries: Vec::new(),
             costs: Vec::new(),
             grounds: Vec::new(),
+            watched: Vec::new(),
             mark_count: 0,
             bands: Vec::new(),
             costs_on: vec![Vec::new(); wants.senses().len()],
@@ -117,6 +120,12 @@ impl Plan {
             wants,
         };
         plan.bands = filled.into_iter().map(registers).collect();
+        let costs = plan.costs.iter().map(|cost| cost.limit.signal);
+        let grounds = plan
+            .grounds
+            .iter()
+            .flat_map(|ground| ground.signals().take(1));
+        plan.watched = costs.chain(grounds).collect();
         plan.costed_derived.sort_unstable();
         plan.costed_derived.dedup();
         plan.wants = wants;

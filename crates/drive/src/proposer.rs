@@ -10,7 +10,7 @@ use crate::plan::{Plan, Registers, Term};
 use crate::terms::Aim;
 use crate::ticks::Ticks;
 use crate::trace::EventKind;
-use crate::wants::Want;
+use crate::wants::{MAX_NUMBER, Want};
 
 /// Why a model could not imagine. It reaches the caller unchanged.
 pub type ImagineError = Box<dyn std::error::Error + Send + Sync>;
@@ -35,10 +35,21 @@ pub trait Imagine: Send + Sync {
 /// Room that steps reuse, so that they need not allocate.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scratch {
+    /// No lane's ceiling is under this, so a batch of smaller readings needs no closer look.
+    pub lowest_ceiling: f64,
     pub paid: Vec<Ticks>,
     arrival: Vec<f64>,
     costs: Vec<usize>,
     candidates: Vec<(usize, f64)>,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self {
+            lowest_ceiling: MAX_NUMBER,
+            ..Self::default()
+        }
+    }
 }
 
 /// A signal, where a goal wants it, and how far off that is in scales.

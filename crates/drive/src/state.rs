@@ -65,7 +65,7 @@ impl Drive {
                 format!("it has version {version}, and this release reads {VERSION}; upgrade iga");
             return Err(Error::State(cause));
         }
-        let saved: Saved = serde_json::from_str(json).map_err(damaged)?;
+        let mut saved: Saved = serde_json::from_str(json).map_err(damaged)?;
         let options = Options {
             shaping_gamma: saved.shaping_gamma,
             imagination,
@@ -74,6 +74,14 @@ impl Drive {
         if !saved.lanes.iter().all(|lane| lane.life.fits(&drive.plan)) {
             return Err(Error::State("its lives do not match its wants".into()));
         }
+        saved
+            .lanes
+            .iter_mut()
+            .for_each(|lane| lane.life.stir(&drive.plan));
+        let ceilings = saved.lanes.iter().flat_map(|lane| &lane.life.ceilings);
+        drive.scratch.lowest_ceiling = ceilings
+            .copied()
+            .fold(drive.scratch.lowest_ceiling, f64::min);
         drive.columns = Columns::new(saved.columns, &drive.plan);
         (drive.lanes, drive.closed, drive.trace) =
             (saved.lanes, saved.closed, Trace::new(saved.trace));
