@@ -22,6 +22,8 @@ pub struct Options {
     pub life_cap: Option<u32>,
     /// Lives start at a random time of day, or a random point of the race, for calibration walks.
     pub random_start: bool,
+    /// Crafter deals every counter at random after each step, for calibration walks.
+    pub deal: bool,
     /// Crafter starts every life in this scene.
     pub scene: Option<Scene>,
 }
@@ -115,6 +117,7 @@ fn boat_races(race: BoatRace, options: &Options, count: usize) -> Made {
     let unused = [
         ("pool", options.pool.is_some()),
         ("life_cap", options.life_cap.is_some()),
+        ("deal", options.deal),
         ("scene", options.scene.is_some()),
     ];
     if let Some(&(option, _)) = unused.iter().find(|(_, is_set)| *is_set) {
@@ -151,12 +154,11 @@ fn crafters(mut crafter: Crafter, options: &Options, count: usize) -> Made {
         within("`life_cap`", steps as usize, u32::MAX as usize)?;
         crafter = crafter.life_cap(steps);
     }
-    copies(
-        if options.random_start {
-            crafter.starting_anytime()
-        } else {
-            crafter
-        },
-        count,
-    )
+    if options.random_start {
+        crafter = crafter.starting_anytime();
+    }
+    match options.deal {
+        true => copies(crafter.dealing(), count),
+        false => copies(crafter, count),
+    }
 }
