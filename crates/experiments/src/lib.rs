@@ -3,6 +3,7 @@
 //! This is where worlds, senses, the drive and the learner meet. A [`Recipe`]
 //! says what to train, and a [`Run`] is the folder in which it happens.
 
+pub mod cards;
 mod driven;
 mod error;
 mod files;
@@ -10,6 +11,7 @@ mod measures;
 mod recipe;
 mod run;
 mod source;
+pub mod stats;
 
 pub use driven::Driven;
 pub use error::Error;

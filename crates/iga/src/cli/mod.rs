@@ -1,16 +1,20 @@
 //! The command line. Progress goes to stderr and results to stdout.
 
 mod audit;
+mod card;
 mod check;
 mod interrupt;
+mod shipped;
 mod summary;
 mod train;
 mod values;
+mod verdicts;
 
 use std::ffi::OsString;
 use std::io::Write;
 
 use clap::{Parser, Subcommand};
+use iga_experiments::cards::Fleet;
 use iga_experiments::{Error, WorldSource};
 use serde::Serialize;
 
@@ -33,6 +37,11 @@ enum Command {
     Check(check::Arguments),
     /// Check a finished run's pay again
     Audit(audit::Arguments),
+    /// List or run registered experiments
+    #[command(subcommand)]
+    Card(card::Command),
+    /// Work out every gate again from the per-seed results
+    Verdicts(verdicts::Arguments),
 }
 
 /// How a command ended, as its exit code.
@@ -46,9 +55,13 @@ enum Exit {
     Interrupted = 130,
 }
 
+/// Gives the fleet at the address that follows `--ray`.
+pub type Connect<'a> = dyn Fn(&str) -> Result<Box<dyn Fleet>, Error> + Sync + 'a;
+
 /// What every command works with.
 struct Context<'a> {
     source: &'a dyn WorldSource,
+    connect: &'a Connect<'a>,
     json: bool,
 }
 
@@ -74,6 +87,16 @@ impl Context<'_> {
 ///
 /// 0 is success, 1 a failed check, 2 an error and 130 an interrupt.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, source: &dyn WorldSource) -> u8 {
+    let problem = "--ray needs Python; install `iga-drive[ray]` and use its `iga` command";
+    main_with_fleet(arguments, source, &|_| Err(Error::Refused(problem.into())))
+}
+
+/// The same as [`main`], for a caller that can send a card's jobs to other machines.
+pub fn main_with_fleet(
+    arguments: impl IntoIterator<Item = OsString>,
+    source: &dyn WorldSource,
+    connect: &Connect<'_>,
+) -> u8 {
     let Arguments { command, json } = match Arguments::try_parse_from(arguments) {
         Ok(arguments) => arguments,
         Err(usage) => {
@@ -85,11 +108,17 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, source: &dyn WorldSou
             } as u8;
         }
     };
-    let context = Context { source, json };
+    let context = Context {
+        source,
+        connect,
+        json,
+    };
     let result = match command {
         Command::Train(arguments) => train::run(*arguments, &context),
         Command::Check(arguments) => check::run(&arguments, &context),
         Command::Audit(arguments) => audit::run(&arguments, &context),
+        Command::Card(command) => card::run(&command, &context),
+        Command::Verdicts(arguments) => verdicts::run(&arguments, &context),
     };
     let exit = result.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -1,0 +1,326 @@
+//! `iga card`.
+
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use iga_drive::grouped;
+use iga_experiments::Error;
+use iga_experiments::cards::{
+    Attempt, Card, Finished, Fleet, GateKind, Judgement, LocalFleet, Mode, Outcome, Results,
+    Sitting, Verdict, choose_from, judge,
+};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::shipped::{self, CARDS, RESULTS};
+use super::values::on_threads;
+use super::{Context, Exit, interrupt, verdicts};
+
+const WORK: &str = "runs/cards";
+const BAR_LENGTH: u64 = 10_000;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// List the cards in cards/ and those that come with iga
+    List,
+    /// Run a card's arms on its seeds, and judge its gates
+    Run(Arguments),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A name from `iga card list`, or the path of a card
+    card: String,
+    /// Only see that it runs: one seed and a sliver of the budget, with no verdict
+    #[arg(long, conflicts_with = "development")]
+    smoke: bool,
+    /// Tune it: the development seeds at the whole budget, with no verdict
+    #[arg(long)]
+    development: bool,
+    /// With --development, run only this arm; may be repeated
+    #[arg(long, value_name = "NAME", requires = "development")]
+    arm: Vec<String>,
+    /// Runs under way at once [default: one a core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Send the runs to the Ray cluster at this address
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "threads")]
+    ray: Option<String>,
+}
+
+pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Error> {
+    let shipped = shipped::unpack()?;
+    match command {
+        Command::List => list(shipped.path(), context),
+        Command::Run(arguments) => run_card(arguments, shipped.path(), context),
+    }
+}
+
+fn names(shipped: &Path) -> BTreeSet<String> {
+    let folders = [PathBuf::from(CARDS), shipped.join(CARDS)];
+    folders
+        .iter()
+        .flat_map(|folder| shipped::names(folder, ".toml"))
+        .collect()
+}
+
+/// A card, and the folder of its results so far. One in `cards/` hides a shipped one of its name.
+fn find(name: &str, shipped: &Path) -> Result<(Card, PathBuf), Error> {
+    let listed = Path::new(CARDS).join(format!("{name}.toml"));
+    let (path, root) = if name.ends_with(".toml") || name.contains(std::path::is_separator) {
+        (name.into(), Path::new(""))
+    } else if listed.is_file() {
+        (listed, Path::new(""))
+    } else if shipped.join(&listed).is_file() {
+        (shipped.join(listed), shipped)
+    } else {
+        let choices = choose_from(name, names(shipped));
+        return Err(Error::Refused(format!(
+            "there is no card named `{name}`; {choices}"
+        )));
+    };
+    let mut card = Card::read(&path)?;
+    card.text.path = path
+        .strip_prefix(root)
+        .unwrap_or(&path)
+        .to_string_lossy()
+        .into();
+    let results = root.join(RESULTS).join(&card.text.name);
+    Ok((card, results))
+}
+
+#[derive(Serialize)]
+struct Listed {
+    card: String,
+    claim: String,
+    arms: Vec<String>,
+    seeds: usize,
+    steps: u64,
+    status: String,
+}
+
+fn list(shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
+    let describe = |name: String| {
+        let (card, results) = find(&name, shipped)?;
+        let (results, seeds) = (Results::open(&results)?, card.seeds.judged.len());
+        let steps = card.arms.iter().map(|arm| arm.steps()).sum::<u64>();
+        Ok(Listed {
+            status: match results.judge() {
+                _ if results.edit().is_some() => "edited since its run".into(),
+                Some(judgement) => verdicts::tally(&judgement.gates),
+                None => "not judged yet".into(),
+            },
+            card: name,
+            claim: card.claim,
+            arms: card.arms.into_iter().map(|arm| arm.name).collect(),
+            steps: steps.saturating_mul(seeds as u64),
+            seeds,
+        })
+    };
+    let cards = names(shipped)
+        .into_iter()
+        .map(describe)
+        .collect::<Result<Vec<_>, Error>>()?;
+    let entry = |it: &Listed| {
+        let (claim, arms, steps) = (
+            it.claim.replace('\n', "\n    "),
+            it.arms.join(", "),
+            grouped(it.steps),
+        );
+        format!(
+            "{}: {}\n    {claim}\n    Arms: {arms}. {} seeds, {steps} steps in all.",
+            it.card, it.status, it.seeds
+        )
+    };
+    context.print(
+        &cards,
+        cards.iter().map(entry).collect::<Vec<_>>().join("\n\n"),
+    )?;
+    Ok(Exit::Done)
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    card: &'a str,
+    mode: Mode,
+    /// The attempt that this run was stored as, or compared with.
+    attempt: Option<u32>,
+    matches: Option<Match>,
+    #[serde(flatten)]
+    judgement: Judgement,
+}
+
+/// How a repeat compares with the attempt on record.
+#[derive(Clone, Copy, Serialize)]
+struct Match {
+    numbers: bool,
+    verdicts: bool,
+}
+
+fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
+    let (card, folder) = find(&arguments.card, shipped)?;
+    let mode = match (arguments.smoke, arguments.development) {
+        (true, _) => Mode::Smoke,
+        (_, true) => Mode::Development,
+        _ => Mode::Judged,
+    };
+    let mut sitting = Sitting::open(&card, mode, &arguments.arm, Path::new(WORK), context.source)?;
+    let mut results = (mode == Mode::Judged)
+        .then(|| Results::open(&folder))
+        .transpose()?;
+    if let Some(results) = results.as_ref().filter(|it| it.attempt_at(&card).is_none()) {
+        results.check_fresh(&card)?;
+    }
+    let fleet: Box<dyn Fleet> = match &arguments.ray {
+        Some(address) => (context.connect)(address)?,
+        None => Box::new(LocalFleet {
+            source: context.source,
+            threads: on_threads(arguments.threads, rayon::current_num_threads)?,
+        }),
+    };
+    let Some(Finished {
+        provenance,
+        outcomes,
+    }) = work(&card, &mut sitting, &*fleet)?
+    else {
+        eprintln!("Stopped and saved. The same command goes on from here.");
+        return Ok(Exit::Interrupted);
+    };
+
+    let mut report = Report {
+        card: &card.text.name,
+        mode,
+        attempt: None,
+        matches: None,
+        judgement: judge(&card, mode.seeds(&card), &outcomes),
+    };
+    let costs = verdicts::costs(mode.seeds(&card).len(), &provenance);
+    let closing = match &mut results {
+        None => format!("This was a {mode} run, so it gives no verdict and stores no results."),
+        Some(results) => match results.attempt_at(&card) {
+            Some(attempt) => compare(&mut report, &outcomes, attempt),
+            None => {
+                results.add(card.clone(), provenance, outcomes)?;
+                report.attempt = results.latest().map(|attempt| attempt.number);
+                format!(
+                    "Stored as attempt {} in {}.",
+                    results.attempts.len(),
+                    folder.display()
+                )
+            }
+        },
+    };
+    sitting.close()?;
+
+    if mode == Mode::Smoke {
+        report.judgement.gates.clear();
+    }
+    let Judgement {
+        gates,
+        estimates,
+        failures,
+    } = &report.judgement;
+    let parts = [
+        format!("{}: {costs}", report.card),
+        verdicts::estimates(estimates),
+        verdicts::gates(gates, mode == Mode::Judged),
+        verdicts::failures(failures),
+        closing,
+    ];
+    let mut abilities = gates
+        .iter()
+        .filter(|it| mode == Mode::Judged && it.gate.kind == GateKind::Ability);
+    let holds = failures.is_empty()
+        && abilities.all(|it| it.verdict == Verdict::Pass)
+        && report.matches.is_none_or(|it| it.verdicts);
+    if mode != Mode::Judged {
+        report.judgement.gates.clear();
+    }
+    context.print(&report, verdicts::paragraphs(parts))?;
+    Ok(if holds { Exit::Done } else { Exit::Failed })
+}
+
+fn compare(report: &mut Report<'_>, outcomes: &[Outcome], attempt: &Attempt) -> String {
+    let is_same = |run: &&Outcome| {
+        let key = |it: &Outcome| (it.arm == run.arm, it.seed, it.failure.is_some());
+        attempt
+            .outcomes
+            .iter()
+            .any(|it| key(it) == key(run) && it.metrics == run.metrics)
+    };
+    let (same, all, number) = (
+        outcomes.iter().filter(is_same).count(),
+        outcomes.len(),
+        attempt.number,
+    );
+    let recorded = attempt.judge().gates;
+    let pairs = report.judgement.gates.iter().zip(&recorded);
+    let changes: Vec<_> = pairs
+        .filter(|(now, then)| now.verdict != then.verdict)
+        .map(|(now, then)| {
+            format!(
+                "\n  {}: {} on record, {} here",
+                now.gate.name, then.verdict, now.verdict
+            )
+        })
+        .collect();
+    report.attempt = Some(number);
+    report.matches = Some(Match {
+        numbers: same == all,
+        verdicts: changes.is_empty(),
+    });
+    let finding = match (changes.is_empty(), same == all) {
+        (true, true) => format!("All {all} runs match it exactly."),
+        (true, false) => format!(
+            "Every verdict matches it, though the numbers of {} of {all} runs differ.",
+            all - same
+        ),
+        (false, _) => format!("This run DOES NOT MATCH it:{}", changes.concat()),
+    };
+    format!("This card is on record as attempt {number}, which is left as it was. {finding}")
+}
+
+fn work(
+    card: &Card,
+    sitting: &mut Sitting<'_>,
+    fleet: &dyn Fleet,
+) -> Result<Option<Finished>, Error> {
+    let (done, all) = sitting.runs();
+    eprintln!(
+        "Running {}: {} of {all} runs to do, in {}",
+        card.text.name,
+        all - done,
+        sitting.folder().display()
+    );
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left")
+        .expect("the template is fixed");
+    let bar = ProgressBar::new(BAR_LENGTH).with_style(style);
+    interrupt::listen();
+    let finished = sitting.run(fleet, &|share, outcomes| {
+        bar.set_position((share * BAR_LENGTH as f64) as u64);
+        for run in outcomes {
+            let name = format!("{}, seed {}", run.arm, run.seed);
+            match &run.failure {
+                Some(cause) => bar.suspend(|| eprintln!("FAILED {name}: {cause}")),
+                // A log file gets a line for each run, since it cannot show a bar.
+                None if !std::io::stderr().is_terminal() => {
+                    let left = HumanDuration(bar.eta());
+                    eprintln!(
+                        "{:>4.0}%  {left:#} left  {name}: {:.1} s",
+                        100.0 * share,
+                        run.seconds
+                    );
+                }
+                None => {}
+            }
+        }
+        match interrupt::is_asked() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    });
+    bar.finish_and_clear();
+    finished
+}
