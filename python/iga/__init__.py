@@ -2,5 +2,16 @@
 
 from iga import envs, senses
 from iga._core import __version__
+from iga.scoring import score
+from iga.wrapper import DriveWrapper, ReadingError, WantsError, wrap
 
-__all__ = ["__version__", "envs", "senses"]
+__all__ = [
+    "DriveWrapper",
+    "ReadingError",
+    "WantsError",
+    "__version__",
+    "envs",
+    "score",
+    "senses",
+    "wrap",
+]

@@ -103,6 +103,16 @@ impl Drive {
         &self.plan.wants
     }
 
+    /// The choices that the drive was made with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Swaps the model, as a copy of a drive must if the model is copied too.
+    pub fn set_imagination(&mut self, imagination: Option<Arc<dyn Imagine>>) {
+        self.options.imagination = imagination;
+    }
+
     /// The senses whose readings each call takes, in order. An edit may change them.
     pub fn senses(&self) -> &[String] {
         &self.plan.signals.senses

@@ -33,6 +33,7 @@ mod limit;
 mod plan;
 mod proposer;
 mod rungs;
+mod score;
 mod signal;
 mod state;
 mod terms;
@@ -45,6 +46,7 @@ pub use audit::{Audit, Check, Fault, Verdict, grouped};
 pub use drive::{Drive, Ending, Options};
 pub use error::Error;
 pub use proposer::{Imagine, ImagineError, Proposal};
+pub use score::{RowError, Score, WantScore};
 pub use trace::{Event, EventKind, TRACE_LEN};
 pub use wants::{
     Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Verb, Want, Wants, WantsError, quote_sense,

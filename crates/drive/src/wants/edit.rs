@@ -25,6 +25,11 @@ impl Edit {
         Ok(Self(lines))
     }
 
+    /// Each sense that the lines name, once.
+    pub fn senses(&self) -> Vec<&str> {
+        self.0.senses()
+    }
+
     /// Gives the lines' senses their full names, as [`Wants::resolve`] does.
     pub fn resolve<S: AsRef<str>>(&self, offered: &[S]) -> Result<Self, WantsError> {
         self.0.resolve(offered).map(Self)

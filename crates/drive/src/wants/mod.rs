@@ -83,7 +83,7 @@ impl Wants {
     }
 
     /// Reads back what [`ToString`] wrote, which may be empty after drops.
-    pub(crate) fn parse_saved(text: &str) -> Result<Self, WantsError> {
+    pub fn parse_saved(text: &str) -> Result<Self, WantsError> {
         parse::parse(text, "saved wants")?.checked()
     }
 
