@@ -143,7 +143,7 @@ impl Life {
         self.memory = Memory::default();
         (self.step, self.potential, self.holds_closed) = (0, 0, 0);
         (self.broken, self.unplaced, self.next_deadline) = (0, false, u64::MAX);
-        self.era += 1;
+        self.era = 1;
     }
 
     /// Makes the next step look at every term.
