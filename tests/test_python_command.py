@@ -1,5 +1,6 @@
 """The command line as the Python install offers it."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -29,3 +30,63 @@ def test_ctrl_c_saves_the_run_and_exits_with_130(tmp_path):
         assert "--resume" in process.stderr.read()
     assert process.returncode == 130
     assert (tmp_path / "run" / "checkpoint.safetensors").exists()
+
+
+ENV = """
+import gymnasium, numpy as np
+
+class Lift(gymnasium.Env):
+    observation_space = gymnasium.spaces.Box(0, 9, (1,))
+    action_space = gymnasium.spaces.Discrete(2)
+
+    def __init__(self, top=3, jams_at=None):
+        self.top, self.jams_at = top, jams_at
+
+    def reset(self, *, seed=None, options=None):
+        print("chatter")
+        self.floor = 0
+        return np.float32([0]), {"floor": 0}
+
+    def step(self, action):
+        self.floor += int(action)
+        if self.floor == self.jams_at:
+            raise RuntimeError("jammed")
+        return np.float32([self.floor]), 0.0, self.floor == self.top, False, {"floor": self.floor}
+
+gymnasium.register("Lift-v0", Lift)
+"""
+
+
+def train_lift(folder, *arguments):
+    (folder / "lift.py").write_text(ENV)
+    (folder / "lift.wants").write_text("grow floor")
+    # As the installed script runs: without the current folder on the path.
+    script = "import sys; sys.path.remove(''); from iga.__main__ import main; sys.exit(main())"
+    command = ["train", "gym:lift:Lift-v0", "--wants", "lift.wants", "--steps", "1", *arguments]
+    return subprocess.run(
+        [sys.executable, "-c", script, *command], cwd=folder, capture_output=True, text=True
+    )
+
+
+def test_an_environment_in_the_current_folder_trains_with_its_options(tmp_path):
+    done = train_lift(tmp_path, "--option", "top=5", "--option", "termination=success", "--json")
+    after = json.loads(done.stdout)["after"]
+    assert (done.returncode, after["drive_reward"], after["succeeded"]) == (0, 5, 1)
+
+
+def test_an_exception_in_the_environment_is_shown_with_its_traceback(tmp_path):
+    failed = train_lift(tmp_path, "--option", "jams_at=2")
+    assert failed.returncode == 2
+    assert 'lift.py", line 19, in step' in failed.stderr
+    assert failed.stderr.endswith("RuntimeError: jammed\n")
+
+
+def test_minigrids_ids_need_no_import(tmp_path):
+    (tmp_path / "turn.wants").write_text("grow obs.direction")
+    done = run("check", "turn.wants", "--world", "gym:MiniGrid-Empty-5x5-v0", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
+def test_cartpole_learns_to_balance_on_its_example_wants(tmp_path):
+    done = run("train", "gym:CartPole-v1", "--lives", "20", "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["after"]["length"] >= 475

@@ -2,16 +2,21 @@
 
 from iga import envs, senses
 from iga._core import __version__
+from iga.policy import Policy
 from iga.scoring import score
+from iga.training import Run, train
 from iga.wrapper import DriveWrapper, ReadingError, WantsError, wrap
 
 __all__ = [
     "DriveWrapper",
+    "Policy",
     "ReadingError",
+    "Run",
     "WantsError",
     "__version__",
     "envs",
     "score",
     "senses",
+    "train",
     "wrap",
 ]

@@ -74,6 +74,7 @@ class Native:
         self.info = InfoTree((name, i) for i, name in enumerate(self.senses + self.measures))
 
         layout, image = spec["layout"], spec["layout"]["image"]
+        self._tile = image["tile"] if image else None
         picture = (image["height"], image["width"], image["channels"]) if image else (0,)
         self._shapes = [
             (count, len(layout["symbols"])),
@@ -102,7 +103,7 @@ class Native:
     def metadata(self, termination: str) -> dict[str, Any]:
         """What the drive wrapper and Gymnasium read about the world."""
         names = {"senses": self.senses, "measures": self.measures, "actions": self.action_names}
-        return {**RENDERING, **names, "termination": termination}
+        return {**RENDERING, **names, "termination": termination, "tile": self._tile}
 
     def new_views(self) -> Views:
         """Fresh arrays, because callers keep old observations and infos."""

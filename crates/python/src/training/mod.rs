@@ -1,17 +1,30 @@
 //! The command line and the learner, with the worlds that only Python can make.
 
+mod encoder;
+mod failure;
+mod measures;
+mod player;
+mod run;
+mod source;
+mod world;
+
 use std::ffi::OsString;
 
-use iga::experiments::NativeWorlds;
 use pyo3::prelude::*;
+
+pub(crate) use source::PythonWorlds;
 
 /// Runs the command line on `arguments`, which leave out the program's name, and returns its exit code.
 #[pyfunction]
 fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     let arguments = std::iter::once("iga".into()).chain(arguments);
-    py.detach(|| iga::cli::main(arguments, &NativeWorlds))
+    py.detach(|| iga::cli::main(arguments, &PythonWorlds::default()))
 }
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(command_line, module)?)
+    module.add("EnvError", module.py().get_type::<failure::EnvError>())?;
+    module.add_class::<player::Player>()?;
+    module.add_class::<run::Run>()?;
+    module.add_function(wrap_pyfunction!(command_line, module)?)?;
+    module.add_function(wrap_pyfunction!(run::train, module)?)
 }
