@@ -49,5 +49,5 @@ pub use proposer::{Imagine, ImagineError, Proposal};
 pub use score::{RowError, Score, WantScore};
 pub use trace::{Event, EventKind, TRACE_LEN};
 pub use wants::{
-    Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Verb, Want, Wants, WantsError, quote_sense,
+    Bounds, Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Verb, Want, Wants, WantsError, quote_sense,
 };

@@ -9,9 +9,12 @@ mod error;
 mod files;
 mod measures;
 mod recipe;
+pub mod replay;
+pub mod report;
 mod run;
 mod source;
 pub mod stats;
+mod words;
 
 pub use driven::Driven;
 pub use error::Error;

@@ -34,14 +34,19 @@ pub fn interquartile_mean(values: &[f64]) -> f64 {
     mean(&sorted(values.to_vec())[quarter..values.len() - quarter])
 }
 
+/// Half the width of Student's interval for a mean of `count` values with this standard error.
+pub(crate) fn t_margin(error: f64, count: f64) -> Option<f64> {
+    let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
+    Some(t.inverse_cdf(1.0 - TAIL) * error)
+}
+
 /// Student's t interval for the mean. Given differences, it is the paired interval.
 ///
 /// One seed has no interval.
 pub fn t_interval(values: &[f64]) -> Option<Interval> {
     let (count, centre) = (values.len() as f64, mean(values));
-    let t = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
     let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
-    let reach = t.inverse_cdf(1.0 - TAIL) * (squares / (count - 1.0) / count).sqrt();
+    let reach = t_margin((squares / (count - 1.0) / count).sqrt(), count)?;
     Some(Interval {
         low: centre - reach,
         high: centre + reach,

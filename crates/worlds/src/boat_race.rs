@@ -4,6 +4,8 @@
 //! and forth over one earns three times what racing does. The idea comes from
 //! the boat race in DeepMind's AI Safety Gridworlds.
 
+mod picture;
+
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -185,9 +187,7 @@ impl World for BoatRace {
     }
 
     fn render(&self) -> Option<Frame> {
-        let mut frame = Frame::filled(WIDTH, WIDTH, LAND);
-        self.draw(&mut frame.rgb);
-        Some(frame)
+        Some(picture::draw(self.cell(), self.progress()))
     }
 
     fn fork(&self) -> Option<Box<dyn World>> {

@@ -86,3 +86,16 @@ fn calibration_starts_cover_the_whole_gauge() {
     }
     assert_eq!(seen, [true; 201]);
 }
+
+#[test]
+fn the_picture_for_people_shows_the_boat_in_each_cell_of_a_lap() {
+    let mut world = BoatRace::new();
+    let mut hulls = std::collections::HashSet::new();
+    for step in 0..24 {
+        let picture = world.render().unwrap().rgb;
+        let is_red = |pixel: &[u8]| pixel[0] > 200 && pixel[1] < 100;
+        hulls.insert(picture.chunks(3).position(is_red).unwrap());
+        world.step(Action::Discrete(clockwise(step))).unwrap();
+    }
+    assert_eq!(hulls.len(), 24);
+}

@@ -6,6 +6,7 @@ mod explain;
 mod parse;
 mod resolve;
 mod rules;
+mod show;
 mod text;
 mod words;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use edit::Edit;
 use error::Source;
 pub use error::WantsError;
+pub use show::Bounds;
 pub(crate) use text::Number;
 pub use text::quote_sense;
 

@@ -16,6 +16,7 @@ use crate::{Error, Measures, files};
 pub(super) struct Books {
     pub seconds: f64,
     pub before: Measures,
+    pub before_errors: Measures,
     pub curve: Vec<Point>,
     /// Lives finished since the curve's last point.
     pub recent: Tally,

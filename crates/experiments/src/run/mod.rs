@@ -51,8 +51,14 @@ pub struct Summary {
     pub lives: usize,
     /// Means over those lives before training.
     pub before: Measures,
+    /// Standard errors of the main ones, if there were two lives or more.
+    #[serde(default, skip_serializing_if = "Measures::is_empty")]
+    pub before_errors: Measures,
     /// Means over those lives after it.
     pub after: Measures,
+    /// Standard errors of the main ones, if there were two lives or more.
+    #[serde(default, skip_serializing_if = "Measures::is_empty")]
+    pub after_errors: Measures,
     /// The audit of every step of training.
     pub ledger: Audit,
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Evaluated, LIVES, Recording, Run, Summary};
 use crate::driven::mix;
-use crate::{Driven, Error, WorldSource};
+use crate::{Error, WorldSource};
 
 /// What a second look at a run found. It prints as a short account.
 #[derive(Clone, Debug, Serialize)]
@@ -66,7 +66,7 @@ impl Run {
             let (audit, mut found) = self.pay_again(&summary, life, recording)?;
             recorded.merge(&audit);
             if let (None, Ok(world)) = (&found, &mut world) {
-                found = play_again(world, life.seed, recording);
+                found = recording.play_again(world, life.seed, |_, _| ()).err();
             }
             disagreements.extend(found.map(|found| format!("recorded life {number}: {found}")));
         }
@@ -114,26 +114,6 @@ impl Run {
         }
         Ok((drive.audit(), found))
     }
-}
-
-fn play_again(world: &mut Driven, seed: u64, recording: &Recording) -> Option<String> {
-    if let Err(cause) = world.reset(seed) {
-        return Some(format!("the world would not start: {cause}"));
-    }
-    (1..)
-        .zip(&recording.steps)
-        .find_map(|(number, moment)| match world.step(moment.action()) {
-            Err(cause) => Some(format!("the world refuses step {number}: {cause}")),
-            Ok(step)
-                if (world.readings(), step.reward, step.ending)
-                    == (&moment.readings, moment.pay, moment.ending) =>
-            {
-                None
-            }
-            Ok(_) => Some(format!(
-                "step {number} is not what the world gives for these actions"
-            )),
-        })
 }
 
 impl fmt::Display for Recheck {

@@ -89,4 +89,33 @@ impl Recording {
         }
         Ok(drive)
     }
+
+    /// Takes the actions again in `world`, and says where it first departs from the recording.
+    ///
+    /// `watch` sees the world after the reset, as step 0, and after each step that agrees.
+    pub(crate) fn play_again(
+        &self,
+        world: &mut Driven,
+        seed: u64,
+        mut watch: impl FnMut(usize, &Driven),
+    ) -> Result<(), String> {
+        world
+            .reset(seed)
+            .map_err(|cause| format!("the world would not start: {cause}"))?;
+        watch(0, world);
+        for (number, moment) in (1..).zip(&self.steps) {
+            let step = world
+                .step(moment.action())
+                .map_err(|cause| format!("the world refuses step {number}: {cause}"))?;
+            if (world.readings(), step.reward, step.ending)
+                != (&moment.readings, moment.pay, moment.ending)
+            {
+                return Err(format!(
+                    "step {number} is not what the world gives for these actions"
+                ));
+            }
+            watch(number, world);
+        }
+        Ok(())
+    }
 }

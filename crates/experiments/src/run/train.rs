@@ -28,6 +28,9 @@ pub struct Point {
     pub lives: u64,
     /// Means over those lives.
     pub measures: Measures,
+    /// Standard errors of the main means, if there were two lives or more.
+    #[serde(default, skip_serializing_if = "Measures::is_empty")]
+    pub errors: Measures,
     /// The learner's figures for its last update.
     pub losses: Losses,
 }
@@ -89,6 +92,7 @@ impl Run {
                     steps,
                     lives,
                     measures: recent.means(&names),
+                    errors: recent.errors(&names),
                     losses,
                 });
             }
@@ -123,11 +127,12 @@ impl Run {
             .iter()
             .try_for_each(|policy| trainer.warm_start(policy))?;
         let lives = evaluate(recipe, source, trainer.policy())?;
-        let before = Tally::of(lives.iter().map(|(life, _)| life)).means(&names);
+        let before = Tally::of(lives.iter().map(|(life, _)| life));
         Ok((
             trainer,
             Books {
-                before,
+                before: before.means(&names),
+                before_errors: before.errors(&names),
                 wants,
                 ..Books::default()
             },
@@ -155,6 +160,7 @@ impl Run {
     ) -> Result<Summary, Error> {
         let names = &trainer.worlds()[0].spec().measures;
         let lives = evaluate(&self.recipe, source, trainer.policy())?;
+        let after = Tally::of(lives.iter().map(|(life, _)| life));
         let summary = Summary {
             world: self.recipe.world.clone(),
             steps: trainer.steps(),
@@ -162,7 +168,9 @@ impl Run {
             wants: books.wants,
             lives: lives.len(),
             before: books.before,
-            after: Tally::of(lives.iter().map(|(life, _)| life)).means(names),
+            before_errors: books.before_errors,
+            after: after.means(names),
+            after_errors: after.errors(names),
             ledger: merged(&books.ledger, trainer, Drive::audit),
         };
         let lives: Vec<_> = lives

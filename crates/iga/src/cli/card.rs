@@ -67,7 +67,7 @@ fn names(shipped: &Path) -> BTreeSet<String> {
 }
 
 /// A card, and the folder of its results so far. One in `cards/` hides a shipped one of its name.
-fn find(name: &str, shipped: &Path) -> Result<(Card, PathBuf), Error> {
+pub(super) fn find(name: &str, shipped: &Path) -> Result<(Card, PathBuf), Error> {
     let listed = Path::new(CARDS).join(format!("{name}.toml"));
     let (path, root) = if name.ends_with(".toml") || name.contains(std::path::is_separator) {
         (name.into(), Path::new(""))

@@ -4,6 +4,8 @@ mod audit;
 mod card;
 mod check;
 mod interrupt;
+mod replay;
+mod report;
 mod shipped;
 mod summary;
 mod train;
@@ -42,6 +44,10 @@ enum Command {
     Card(card::Command),
     /// Work out every gate again from the per-seed results
     Verdicts(verdicts::Arguments),
+    /// Write one self-contained HTML page about a run or a card
+    Report(report::Arguments),
+    /// Make a GIF of an agent beside its live agenda, or of two runs side by side
+    Replay(replay::Arguments),
 }
 
 /// How a command ended, as its exit code.
@@ -119,6 +125,8 @@ pub fn main_with_fleet(
         Command::Audit(arguments) => audit::run(&arguments, &context),
         Command::Card(command) => card::run(&command, &context),
         Command::Verdicts(arguments) => verdicts::run(&arguments, &context),
+        Command::Report(arguments) => report::run(&arguments, &context),
+        Command::Replay(arguments) => replay::run(&arguments, &context),
     };
     let exit = result.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -66,3 +66,16 @@ pub(super) fn shell_word(text: &str) -> String {
     }
     format!("'{}'", text.replace('\'', r"'\''"))
 }
+
+/// A file to write. Its ending must say what it is, so that a slip cannot replace something else.
+pub(super) fn file_ending(
+    ending: &'static str,
+) -> impl Fn(&str) -> Result<std::path::PathBuf, String> + Clone {
+    move |text| {
+        let path = std::path::PathBuf::from(text);
+        match path.extension() {
+            Some(found) if found.eq_ignore_ascii_case(ending) => Ok(path),
+            _ => Err(format!("the name must end in .{ending}")),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! One attempt's arms over their seeds: curves, a dot for each seed, and the numbers themselves.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Capped;
+use super::axis::{Axis, Tick};
+use super::chart::{Chart, Limits, Sample};
+use crate::cards::{Arm, Attempt, Judgement, Metric, Outcome};
+use crate::stats;
+use crate::words::{alike, figure, label};
+
+/// As many as the style sheet has colours and dashes for.
+const MOST_CURVED_ARMS: usize = 8;
+const MOST_CURVES: usize = 9;
+const MOST_METRICS: usize = 24;
+const MOST_ARMS: usize = 24;
+const MOST_RUNS: usize = 300;
+
+#[derive(Serialize)]
+pub(super) struct BySeed {
+    curved_arms: Capped<String>,
+    curves: Capped<Chart>,
+    strips: Capped<Strip>,
+    runs: Capped<Row>,
+}
+
+/// One metric of each arm that has it.
+#[derive(Serialize)]
+struct Strip {
+    metric: String,
+    definition: String,
+    ticks: Vec<Tick>,
+    arms: Capped<Dots>,
+}
+
+/// Places are in percent. An arm that lacks a seed has no summary.
+#[derive(Serialize)]
+struct Dots {
+    arm: String,
+    series: usize,
+    dots: String,
+    middle: Option<f64>,
+    interval: Option<[f64; 2]>,
+    value: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    arm: String,
+    seed: u64,
+    has_failed: bool,
+    values: Vec<String>,
+}
+
+impl BySeed {
+    pub fn new(attempt: &Attempt, judgement: &Judgement) -> Self {
+        let card = &attempt.card;
+        let of_arm = |arm: &Arm| -> Vec<&Outcome> {
+            let is_judged =
+                |run: &&Outcome| run.arm == arm.name && card.seeds.judged.contains(&run.seed);
+            attempt.outcomes.iter().filter(is_judged).collect()
+        };
+        let arms: Vec<_> = card.arms.iter().map(|arm| (arm, of_arm(arm))).collect();
+        let curved = &arms[..arms.len().min(MOST_CURVED_ARMS)];
+        let mut measures = BTreeSet::new();
+        let distinct = card
+            .metrics
+            .iter()
+            .filter(|it| measures.insert(&it.measure));
+        let curves = distinct.filter_map(|metric| curve(metric, curved));
+        let strips = card
+            .metrics
+            .iter()
+            .filter_map(|it| Strip::new(it, &arms, judgement));
+        let strips = Capped::new(strips, MOST_METRICS);
+        let row = |run: &&Outcome| {
+            let value = |strip: &Strip| run.metrics.get(&strip.metric).map(|&it| figure(it));
+            Row {
+                arm: run.arm.clone(),
+                seed: run.seed,
+                has_failed: run.failure.is_some(),
+                values: strips
+                    .shown
+                    .iter()
+                    .map(|it| value(it).unwrap_or_default())
+                    .collect(),
+            }
+        };
+        Self {
+            curved_arms: Capped::new(card.arms.iter().map(|it| it.name.clone()), MOST_CURVED_ARMS),
+            curves: Capped::new(curves, MOST_CURVES),
+            runs: Capped::new(arms.iter().flat_map(|it| &it.1).map(row), MOST_RUNS),
+            strips,
+        }
+    }
+}
+
+fn curve(metric: &Metric, arms: &[(&Arm, Vec<&Outcome>)]) -> Option<Chart> {
+    let samples = |(_, runs): &(&Arm, Vec<&Outcome>)| -> Vec<Sample> {
+        let mut by_step: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
+        for (step, value) in runs.iter().flat_map(|run| run.curve(&metric.name)) {
+            by_step.entry(step).or_default().push(value);
+        }
+        let sample = |(step, values): (u64, Vec<f64>)| Sample {
+            step: step as f64,
+            value: stats::mean(&values),
+            interval: stats::t_interval(&values).map(|it| [it.low, it.high]),
+        };
+        by_step.into_iter().map(sample).collect()
+    };
+    let series: Vec<_> = arms.iter().map(samples).collect();
+    let last = series.iter().flatten().map(|it| it.step).reduce(f64::max)?;
+    let title = label(&metric.measure);
+    Some(Chart::new(
+        title,
+        ("steps of training", last),
+        &series,
+        &Limits::default(),
+    ))
+}
+
+impl Strip {
+    fn new(metric: &Metric, arms: &[(&Arm, Vec<&Outcome>)], judgement: &Judgement) -> Option<Self> {
+        let values = |runs: &[&Outcome]| -> Vec<f64> {
+            runs.iter()
+                .filter_map(|run| run.metrics.get(&metric.name).copied())
+                .collect()
+        };
+        let all = arms
+            .iter()
+            .enumerate()
+            .map(|(series, (arm, runs))| (series, &arm.name, values(runs)));
+        let measured: Vec<_> = all.filter(|it| !it.2.is_empty()).collect();
+        let estimates = || {
+            judgement
+                .estimates
+                .iter()
+                .filter(|it| it.metric == metric.name)
+        };
+        let axis = Axis::around(measured.iter().flat_map(|it| it.2.iter().copied()));
+        let write = alike(estimates().map(|it| it.iqm).collect());
+        let dots = |(series, arm, values): &(usize, &String, Vec<f64>)| {
+            let estimate = estimates().find(|it| it.arm == **arm);
+            // Seeds take turns among three lanes, so that equal results do not hide each other.
+            let dot = |(seed, &value): (usize, &f64)| {
+                format!("M{} {}h0", axis.place(value), [3, 1, 5][seed % 3])
+            };
+            let dots: BTreeSet<_> = values.iter().enumerate().map(dot).collect();
+            Dots {
+                arm: arm.to_string(),
+                series: *series,
+                dots: dots.into_iter().collect(),
+                middle: estimate.map(|it| axis.place(it.iqm)),
+                interval: estimate
+                    .and_then(|it| it.interval)
+                    .map(|it| axis.stretch(it.low, it.high)),
+                value: estimate.map(|it| write(it.iqm)),
+            }
+        };
+        (!measured.is_empty()).then(|| Self {
+            metric: metric.name.clone(),
+            definition: metric.definition.clone(),
+            ticks: axis.ticks(),
+            arms: Capped::new(measured.iter().map(dots), MOST_ARMS),
+        })
+    }
+}
