@@ -36,7 +36,7 @@ class Batch(VecEnv):
             "iga/Crafter-v0", WORLDS, autoreset_mode="SameStep", threads=threads
         )
         space = self.envs.single_observation_space
-        self.sizes = space.nvec.astype(np.int64)
+        self.sizes = space.nvec
         # SB3 turns a MultiDiscrete into one-hot rows, and passes a Box through.
         seen = MultiDiscrete(self.sizes) if one_hot else Box(0, 255, space.shape, np.uint8)
         super().__init__(WORLDS, seen, self.envs.single_action_space)

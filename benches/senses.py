@@ -4,11 +4,8 @@ Run: python benches/senses.py
 """
 
 import os
-import sys
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-# The Crafter benchmark in this folder would hide the package of the same name.
-sys.path.append(sys.path.pop(0))
 
 import timeit
 from collections.abc import Callable

@@ -39,6 +39,14 @@ def test_gymnasium_accepts_the_environment(name):
     check_env(gymnasium.make(name, render_mode="rgb_array").unwrapped)
 
 
+@pytest.mark.parametrize("name", IDS)
+def test_stable_baselines_trains_on_the_environment(name):
+    from stable_baselines3 import PPO
+
+    model = PPO("MlpPolicy", gymnasium.make(name), n_steps=16, batch_size=16, n_epochs=1, seed=0)
+    assert model.learn(16).num_timesteps == 16
+
+
 @pytest.mark.filterwarnings("ignore:The minimal resolution")
 @pytest.mark.parametrize("name", IDS)
 def test_stable_baselines_accepts_the_environment(name):

@@ -1,6 +1,7 @@
 //! Where worlds come from.
 
 use iga_drive::Wants;
+use iga_learn::Settings;
 use iga_worlds::{World, WorldError};
 
 use crate::Recipe;
@@ -75,6 +76,14 @@ impl WorldSource for NativeWorlds {
                     3_000_000
                 },
                 lives: 500,
+                // What an action earns here comes soon after it, so short horizons learn fastest.
+                learner: Settings {
+                    rollout_steps: 16,
+                    discount: 0.98,
+                    gae_lambda: 0.8,
+                    value_weight: 1.0,
+                    ..Settings::default()
+                },
                 ..plain
             },
             _ => plain,

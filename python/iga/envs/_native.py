@@ -83,9 +83,10 @@ class Native:
         ]
         parts: dict[str, spaces.Space[Any]] = {}
         if sizes := layout["symbols"]:
-            parts["symbols"] = spaces.MultiDiscrete(
-                sizes, np.uint8 if max(sizes) < 256 else np.int16
-            )
+            symbols = spaces.MultiDiscrete(sizes, np.uint8 if max(sizes) < 256 else np.int16)
+            # Learners add these counts up to size a one-hot input, which overflows a byte.
+            symbols.nvec = np.array(sizes)
+            parts["symbols"] = symbols
         if layout["numbers"]:
             parts["numbers"] = spaces.Box(-np.inf, np.inf, (layout["numbers"],), np.float32)
         if image:

@@ -1,6 +1,6 @@
 """Steps a second under random actions: our Crafter beside ``crafter`` and ``craftax``.
 
-Run ``python benches/crafter.py``. A peer that is not installed is named and skipped.
+Run ``python benches/crafter_speed.py``. A peer that is not installed is named and skipped.
 Our figures go through ``gymnasium.make_vec`` and include resets and full infos. Craftax runs
 its Classic rules, compiled and batched, and is spared the making of new worlds.
 """
@@ -17,8 +17,6 @@ import numpy as np
 
 import iga
 
-# Python would otherwise find this file when asked for the crafter package.
-sys.path = [path for path in sys.path if path != os.path.dirname(os.path.abspath(__file__))]
 os.environ["JAX_PLATFORMS"] = "cpu"
 
 SECONDS = 2.0
