@@ -350,6 +350,16 @@ def test_bad_arguments_are_refused_at_once(wants, options, error, message):
         DriveWrapper(gymnasium.make("CartPole-v1"), wants, **options)
 
 
+@pytest.mark.filterwarnings("error")
+def test_reading_normalised_observations_is_warned_about():
+    single = gymnasium.wrappers.NormalizeObservation(Scripted([0, 1]))
+    batch = gymnasium.wrappers.vector.NormalizeObservation(gymnasium.make_vec("CartPole-v1", 2))
+    iga.wrap(single, "grow x")
+    for env in single, batch:
+        with pytest.warns(UserWarning, match="normalise after"):
+            iga.wrap(env, "grow obs[0]")
+
+
 def test_what_is_not_an_environment_is_refused():
     with pytest.raises(TypeError, match="reset and step"):
         iga.wrap("CartPole-v1", POLE)

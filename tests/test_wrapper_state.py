@@ -7,8 +7,10 @@ import pickle
 import weakref
 
 import gymnasium
+import numpy as np
 import pytest
 from scripted import FourValued, Scripted, rewards, series
+from stable_baselines3.common.env_util import make_vec_env
 
 import iga
 
@@ -55,11 +57,11 @@ def test_a_copied_channel_reads_the_copied_environment(copier):
 
 
 @pytest.mark.parametrize("copier", COPIERS)
-def test_a_copied_vector_pays_identically(copier):
-    vector = gymnasium.make_vec("CartPole-v1", 3)
-    env = iga.wrap(vector, "keep obs[2] between -0.05 and 0.05", success=False)
-    env.reset(seed=0)
-    twin, actions = copier(env), env.action_space.sample()
+@pytest.mark.parametrize("make", [gymnasium.make_vec, make_vec_env])
+def test_a_copied_vector_pays_identically(copier, make):
+    env = iga.wrap(make("CartPole-v1", 3), "keep obs[2] between -0.05 and 0.05", success=False)
+    env.reset()
+    twin, actions = copier(env), np.array([0, 1, 0])
     for _ in range(30):
         assert list(twin.step(actions)[1]) == list(env.step(actions)[1])
     assert twin.audit() == env.audit()

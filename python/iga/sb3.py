@@ -34,6 +34,8 @@ class VecDriveWrapper(Driven, VecEnvWrapper):
                 "VecNormalize(iga.wrap(env, wants))"
             )
         VecEnvWrapper.__init__(self, env)
+        # SB3 reads only these names, and their values cannot be copied or pickled.
+        self.class_attributes = dict.fromkeys(self.class_attributes)
         space = self._attach(
             wants,
             options,

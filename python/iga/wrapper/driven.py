@@ -2,11 +2,14 @@
 
 import copy
 import dataclasses
+import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import Space
+from gymnasium import Space, Wrapper
+from gymnasium.vector import VectorWrapper
 
 from iga._core.drive import Ledger, WantsError
 from iga.wrapper import copying, keywords
@@ -142,6 +145,19 @@ class Driven:
         columns = np.reshape(rows, (-1, len(senses))).T
         rungs = dict(zip(senses, map(keywords.rung, columns), strict=True))
         return keeps + keywords.grow_lines(senses, rungs)
+
+    def _warn_of_drift(self, env: Any) -> None:
+        """Warn if senses may be read from observations whose meaning changes in training."""
+        if not self._callbacks.channels and not re.search(r"\bobs\b", self.wants):
+            return
+        while isinstance(env, Wrapper | VectorWrapper):
+            if type(env).__name__ == "NormalizeObservation":
+                warnings.warn(
+                    "NormalizeObservation rescales `obs` as it learns, so limits on it will "
+                    "drift; wrap with the drive first, and normalise after",
+                    stacklevel=4,
+                )
+            env = env.env
 
     def _walk(self, sample: Callable[[], Any], seed: int, steps: int) -> Iterator[None]:
         """Take random steps through this wrapper, yielding after each."""

@@ -35,7 +35,7 @@ def with_agenda(space: Any, width: int) -> tuple[spaces.Space[Any], Observer]:
         dtype: Any = np.promote_types(flat.dtype, np.float32).type
         low, high = np.append(flat.low, agenda.low), np.append(flat.high, agenda.high)
         joined = spaces.Box(low.astype(dtype), high.astype(dtype), dtype=dtype)
-        return joined, partial(_append, dtype)
+        return joined, partial(_append if space.shape else _append_to_scalar, dtype)
     return spaces.Dict({OBSERVATION: space, AGENDA: agenda}), _pair
 
 
@@ -80,8 +80,11 @@ def _one_hot(offsets: NDArray[np.int64], length: int, obs: Any, features: Featur
 
 
 def _append(dtype: Any, obs: Any, features: Features) -> NDArray[np.floating]:
-    flat = np.asarray(obs).reshape(*features.shape[:-1], -1)
-    return np.concatenate((flat, features), axis=-1, dtype=dtype)
+    return np.concatenate((obs, features), axis=-1, dtype=dtype)
+
+
+def _append_to_scalar(dtype: Any, obs: Any, features: Features) -> NDArray[np.floating]:
+    return _append(dtype, np.expand_dims(obs, -1), features)
 
 
 def _add_key(obs: Mapping[str, Any], features: Features) -> dict[str, Any]:

@@ -25,8 +25,8 @@ class DriveWrapper(Driven, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstruc
     """
 
     def __new__(cls, env: Any = None, *args: Any, **options: Any) -> DriveWrapper:
-        # Unpickling gives no environment.
-        kind = DriveWrapper if env is None else kinds.wrapper_for(env)
+        # Unpickling gives no environment, and a subclass must get its own kind.
+        kind = kinds.wrapper_for(env) if cls is DriveWrapper and env is not None else DriveWrapper
         if kind is DriveWrapper:
             return object.__new__(cls)
         other: DriveWrapper = kind(env, *args, **options)
@@ -45,6 +45,7 @@ class DriveWrapper(Driven, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstruc
         )
         if space is not None:
             self.observation_space = space
+        self._warn_of_drift(env)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

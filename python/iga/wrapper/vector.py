@@ -42,6 +42,7 @@ class VectorDriveWrapper(Driven, VectorWrapper):
         if space is not None:
             self.single_observation_space = space
             self.observation_space = self._batched(space)
+        self._warn_of_drift(env)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

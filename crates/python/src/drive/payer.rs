@@ -53,6 +53,8 @@ pub(super) struct Work {
     first_readings: Readings,
     /// Rows that continue a life, and are read from the step's own scene.
     pub living: Vec<usize>,
+    /// Those of `living` whose life ends.
+    stopping: Vec<usize>,
     /// Rows whose life ends, and are read from a turnover's last scene.
     pub leaving: Vec<usize>,
     /// Rows that begin a life in the step's own scene.
@@ -151,6 +153,9 @@ impl Payer {
                 work.restarting.push(index);
             } else if is_open {
                 work.living.push(index);
+                if stops {
+                    work.stopping.push(index);
+                }
             } else if !stops {
                 work.starting.push(index);
             }
@@ -206,12 +211,10 @@ impl Payer {
                 return Err(reader.explain(py, fault, &when));
             }
         }
-        for (scene, rows) in [(scene, &work.living), (last, &work.leaving)] {
+        for (scene, rows) in [(scene, &work.stopping), (last, &work.leaving)] {
             for &index in rows {
                 let row = &mut work.rows[index];
-                if row.stop != Stop::Going {
-                    row.ending = hooks.judge.ending(row.stop, scene, index)?;
-                }
+                row.ending = hooks.judge.ending(row.stop, scene, index)?;
             }
         }
         Ok(())
@@ -278,6 +281,7 @@ impl Work {
         self.last_features.clear();
         for rows in [
             &mut self.living,
+            &mut self.stopping,
             &mut self.leaving,
             &mut self.starting,
             &mut self.restarting,
@@ -286,6 +290,7 @@ impl Work {
         }
     }
 
+    #[inline(never)]
     fn pay(&mut self, books: &mut Books) -> Result<(), Error> {
         let Self {
             rows,

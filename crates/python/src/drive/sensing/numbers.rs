@@ -1,5 +1,7 @@
 //! Turns Python values, and elements of NumPy arrays, into `f64`.
 
+use std::marker::PhantomData;
+
 use numpy::npyffi::_PyArray_GET_ITEM_DATA;
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -71,10 +73,10 @@ pub(crate) fn fill_column<T>(
         return Err(PyValueError::new_err(problem));
     }
     if let Some(numbers) = Numbers::of(values).and_then(|it| it.column(std::iter::empty())) {
-        for (row, place) in column.iter_mut().enumerate() {
-            put(place, numbers.get(row).expect("the lengths are equal"));
-        }
-        return Ok(());
+        return numbers.try_for_rows(0..rows, |row, value| {
+            put(&mut column[row], value.expect("the lengths are equal"));
+            Ok(())
+        });
     }
     for (place, value) in column.iter_mut().zip(values.try_iter()?) {
         let value = value?;
@@ -156,12 +158,13 @@ impl<'a> Numbers<'a> {
 
     /// The element at `index` in each row, if that picks exactly one.
     pub fn column(self, index: impl Iterator<Item = Option<isize>>) -> Option<Column<'a>> {
-        let (rows, &stride) = (self.shape.first()?, self.strides.first()?);
+        let (&rows, &stride) = (self.shape.first()?, self.strides.first()?);
         Some(Column {
             first: self.data.wrapping_offset(self.offset(1, index)?),
             kind: self.kind,
             rows,
             stride,
+            array: PhantomData,
         })
     }
 
@@ -181,16 +184,51 @@ impl<'a> Numbers<'a> {
 pub(super) struct Column<'a> {
     first: *const u8,
     kind: Kind,
-    rows: &'a usize,
+    rows: usize,
     stride: isize,
+    array: PhantomData<&'a [u8]>,
 }
 
 impl Column<'_> {
+    /// Visits rows, in a loop of its own for each common type.
+    #[inline]
+    pub fn try_for_rows<E>(
+        &self,
+        rows: impl IntoIterator<Item = usize>,
+        mut visit: impl FnMut(usize, Option<f64>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        macro_rules! each {
+            ($kind:expr) => {{
+                let column = Column {
+                    kind: $kind,
+                    ..*self
+                };
+                rows.into_iter()
+                    .try_for_each(|row| visit(row, column.get(row)))
+            }};
+        }
+        match self.kind {
+            Kind::F32 => each!(Kind::F32),
+            Kind::F64 => each!(Kind::F64),
+            Kind::I64 => each!(Kind::I64),
+            Kind::U8 => each!(Kind::U8),
+            other => each!(other),
+        }
+    }
+
+    pub fn has_zero(&self) -> bool {
+        if self.kind == Kind::U8 && self.stride == 1 {
+            // SAFETY: the rows are adjacent bytes of a live array.
+            return unsafe { std::slice::from_raw_parts(self.first, self.rows) }.contains(&0);
+        }
+        (0..self.rows).any(|row| self.get(row) == Some(0.0))
+    }
+
     #[inline]
     pub fn get(&self, row: usize) -> Option<f64> {
         let element = self.first.wrapping_offset(row as isize * self.stride);
         // SAFETY: `first` is an element of row 0, and the row is checked to exist.
-        (row < *self.rows).then(|| unsafe { read(self.kind, element) })
+        (row < self.rows).then(|| unsafe { read(self.kind, element) })
     }
 }
 

@@ -127,14 +127,18 @@ impl Path {
             return Ok(None);
         };
         let flags = |mask| Numbers::of(mask)?.column(std::iter::empty());
-        let masks: Vec<_> = masks.iter().filter_map(flags).collect();
-        for &row in rows {
+        let masks = masks.iter().filter_map(flags);
+        // Most masks hide nothing, which one pass over them shows.
+        let masks: Vec<_> = masks
+            .filter(|it| rows.len() == 1 || it.has_zero())
+            .collect();
+        column.try_for_rows(rows.iter().copied(), |row, value| {
             let is_shown = masks.iter().all(|mask| mask.get(row) != Some(0.0));
-            match column.get(row).filter(|_| is_shown) {
-                Some(value) => take(row, Ok(value))?,
-                None => take(row, Err(Miss::Absent))?,
+            match value.filter(|_| is_shown) {
+                Some(value) => take(row, Ok(value)),
+                None => take(row, Err(Miss::Absent)),
             }
-        }
+        })?;
         Ok(numbers.map(|it| it.is_whole()))
     }
 }
