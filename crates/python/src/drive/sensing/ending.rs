@@ -86,16 +86,18 @@ impl Judge {
                 Ending::Death
             });
         }
-        let mut ending = self.unexplained;
-        self.is_success.gather(&scene.info, &[row], |_, flag| {
-            match flag {
-                Ok(flag) if flag > 0.0 => ending = Ending::Success,
-                Err(Miss::Raised(error)) => return Err(*error),
-                _ => {}
-            }
-            Ok(())
-        })?;
-        Ok(ending)
+        let mut succeeded = false;
+        let miss = |_, why| match why {
+            Miss::Raised(error) => Err(*error),
+            Miss::Absent | Miss::NotNumber(_) => Ok(()),
+        };
+        self.is_success
+            .gather(&scene.info, &[row], |_, flag| succeeded = flag > 0.0, miss)?;
+        Ok(if succeeded {
+            Ending::Success
+        } else {
+            self.unexplained
+        })
     }
 
     /// Shows the garbage collector the predicate.

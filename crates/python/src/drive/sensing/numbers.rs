@@ -216,6 +216,12 @@ impl Column<'_> {
         }
     }
 
+    /// For a mask, whether the row gave its key.
+    #[inline]
+    pub fn shows(&self, row: usize) -> bool {
+        self.get(row) != Some(0.0)
+    }
+
     pub fn has_zero(&self) -> bool {
         if self.kind == Kind::U8 && self.stride == 1 {
             // SAFETY: the rows are adjacent bytes of a live array.

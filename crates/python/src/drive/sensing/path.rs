@@ -4,7 +4,7 @@ use pyo3::exceptions::{PyLookupError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyMapping, PyString, PyTuple};
 
-use super::numbers::{Miss, Numbers, number};
+use super::numbers::{Column, Miss, Numbers, number};
 use super::scene::View;
 
 pub(super) const OBSERVATION: &str = "obs";
@@ -71,76 +71,75 @@ impl Path {
         self
     }
 
-    /// The number in one environment's value.
-    #[inline]
-    pub fn read(&self, value: &Bound<'_, PyAny>) -> Result<f64, Miss> {
-        read(value, &self.0)
-    }
-
-    /// Hands each row's number to `take`. For a stacked array, says whether its type was whole.
+    /// Hands each row's number to `put`, or why it has none to `miss`.
+    ///
+    /// For a stacked array, it says whether the array's type was whole.
     #[inline]
     pub fn gather<E>(
         &self,
         view: &View<'_>,
         rows: &[usize],
-        mut take: impl FnMut(usize, Result<f64, Miss>) -> Result<(), E>,
+        mut put: impl FnMut(usize, f64),
+        mut miss: impl FnMut(usize, Miss) -> Result<(), E>,
     ) -> Result<Option<bool>, E> {
-        match view {
-            View::One(value) => take(0, self.read(value))?,
-            View::Listed(values) => rows.iter().try_for_each(|&row| {
-                let value = values.get_item(row).map_err(Miss::from);
-                take(row, value.and_then(|value| self.read(&value)))
-            })?,
-            View::Stacked(values) => return self.gather_stacked(values, rows, take),
+        let mut masks = Vec::new();
+        let stack = match view {
+            View::Stacked(values) => match find_stack(values.clone(), &self.0, &mut masks) {
+                Ok(stack) => Some(stack),
+                Err(Miss::Absent) => None,
+                Err(why) => return miss(rows[0], why).map(|()| None),
+            },
+            _ => None,
+        };
+        if let Some((leaf, rest)) = &stack
+            && let Some(numbers) = Numbers::of(leaf)
+            && let Some(column) = numbers.column(rest.iter().map(Turn::index))
+        {
+            // Most masks hide nothing, which one quick pass over them shows.
+            masks.retain(|mask| flags(mask).is_some_and(|it| rows.len() == 1 || it.has_zero()));
+            if masks.is_empty() {
+                column.try_for_rows(rows.iter().copied(), |row, value| {
+                    value
+                        .map(|value| put(row, value))
+                        .map_or_else(|| miss(row, Miss::Absent), Ok)
+                })?;
+            } else {
+                let masks: Vec<_> = masks.iter().filter_map(flags).collect();
+                for &row in rows {
+                    match column
+                        .get(row)
+                        .filter(|_| masks.iter().all(|it| it.shows(row)))
+                    {
+                        Some(value) => put(row, value),
+                        None => miss(row, Miss::Absent)?,
+                    }
+                }
+            }
+            return Ok(Some(numbers.is_whole()));
+        }
+        for &row in rows {
+            let is_shown = || masks.iter().filter_map(flags).all(|mask| mask.shows(row));
+            let value = match (view, &stack) {
+                (View::One(value), _) => read(value, &self.0),
+                (View::Listed(values), _) => read_row(values, row, &self.0),
+                (View::Stacked(_), Some((leaf, rest))) if is_shown() => read_row(leaf, row, rest),
+                (View::Stacked(_), _) => Err(Miss::Absent),
+            };
+            match value {
+                Ok(value) => put(row, value),
+                Err(why) => miss(row, why)?,
+            }
         }
         Ok(None)
     }
+}
 
-    fn gather_stacked<E>(
-        &self,
-        values: &Bound<'_, PyAny>,
-        rows: &[usize],
-        mut take: impl FnMut(usize, Result<f64, Miss>) -> Result<(), E>,
-    ) -> Result<Option<bool>, E> {
-        let mut masks = Vec::new();
-        let (leaf, rest) = match find_stack(values.clone(), &self.0, &mut masks) {
-            Ok(found) => found,
-            Err(Miss::Absent) => {
-                let absent = |&row: &usize| take(row, Err(Miss::Absent));
-                return rows.iter().try_for_each(absent).map(|()| None);
-            }
-            Err(miss) => return take(rows[0], Err(miss)).map(|()| None),
-        };
-        let is_hidden = |mask: &Bound<'_, PyAny>, row: usize| {
-            let flags = Numbers::of(mask);
-            flags.and_then(|it| it.get([Some(row as isize)].into_iter())) == Some(0.0)
-        };
-        let numbers = Numbers::of(&leaf);
-        let Some(column) = numbers.and_then(|it| it.column(rest.iter().map(Turn::index))) else {
-            for &row in rows {
-                let value = match masks.iter().any(|mask| is_hidden(mask, row)) {
-                    true => Err(Miss::Absent),
-                    false => found(leaf.get_item(row)).and_then(|value| read(&value, rest)),
-                };
-                take(row, value)?;
-            }
-            return Ok(None);
-        };
-        let flags = |mask| Numbers::of(mask)?.column(std::iter::empty());
-        let masks = masks.iter().filter_map(flags);
-        // Most masks hide nothing, which one pass over them shows.
-        let masks: Vec<_> = masks
-            .filter(|it| rows.len() == 1 || it.has_zero())
-            .collect();
-        column.try_for_rows(rows.iter().copied(), |row, value| {
-            let is_shown = masks.iter().all(|mask| mask.get(row) != Some(0.0));
-            match value.filter(|_| is_shown) {
-                Some(value) => take(row, Ok(value)),
-                None => take(row, Err(Miss::Absent)),
-            }
-        })?;
-        Ok(numbers.map(|it| it.is_whole()))
-    }
+fn flags<'a>(mask: &'a Bound<'_, PyAny>) -> Option<Column<'a>> {
+    Numbers::of(mask)?.column(std::iter::empty())
+}
+
+fn read_row(values: &Bound<'_, PyAny>, row: usize, turns: &[Turn]) -> Result<f64, Miss> {
+    read(&found(values.get_item(row))?, turns)
 }
 
 impl Turn {

@@ -125,13 +125,13 @@ impl Reader {
         if rows.is_empty() {
             return Ok(());
         }
-        let mut take = |row: usize, sense: usize, value: Result<f64, Miss>| {
-            match value {
-                Ok(value) => readings.values[row * readings.width + sense] = value,
-                Err(Miss::Absent) if moment == Moment::Reset => readings.is_absent[row] = true,
-                Err(miss) => return Err(Fault { row, sense, miss }),
+        let (values, width) = (&mut readings.values[..], readings.width);
+        let mut miss = |row: usize, sense: usize, miss: Miss| match miss {
+            Miss::Absent if moment == Moment::Reset => {
+                readings.is_absent[row] = true;
+                Ok(())
             }
-            Ok(())
+            miss => Err(Fault { row, sense, miss }),
         };
         for (sense, source) in self.sources.iter().enumerate() {
             let (path, view) = match source {
@@ -139,7 +139,8 @@ impl Reader {
                 Source::Observation(path) => (path, &scene.obs),
                 Source::Info(path) => (path, &scene.info),
             };
-            match path.gather(view, rows, |row, value| take(row, sense, value))? {
+            let put = |row: usize, value: f64| values[row * width + sense] = value;
+            match path.gather(view, rows, put, |row, why| miss(row, sense, why))? {
                 Some(false) => self.was_fractional[sense] = true,
                 Some(true) if moment == Moment::Step && self.was_fractional[sense] => {
                     self.rounded = Some(sense);
@@ -151,8 +152,10 @@ impl Reader {
             let mut shown = None;
             for (sense, source) in self.sources.iter().enumerate() {
                 if let &Source::Channel(channel) = source {
-                    let value = call(&channels[channel].1, scene, row, moment, &mut shown);
-                    take(row, sense, value)?;
+                    match call(&channels[channel].1, scene, row, moment, &mut shown) {
+                        Ok(value) => values[row * width + sense] = value,
+                        Err(why) => miss(row, sense, why)?,
+                    }
                 }
             }
         }
