@@ -10,6 +10,7 @@ from iga.envs._native import RENDERING, checked_render_mode
 from iga.envs.single import WorldEnv
 
 _SYMBOLS = {name: symbol for symbol, name in enumerate(CRAFTER_THINGS)}
+_DAY = 300
 _FACINGS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 _VIEW = [(right, down) for down in range(-3, 4) for right in range(-4, 5)]
 
@@ -24,6 +25,8 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
     Args:
         pixels: Show the package's own picture in place of our symbols.
         life_cap: Steps before a life is truncated.
+        random_start: Start each life at a random time of day, for calibrating senses.
+        deal: Deal every counter at random at each step, for calibrating senses.
         render_mode: ``"rgb_array"`` or ``None``.
 
     Attributes:
@@ -33,7 +36,13 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
     metadata = RENDERING
 
     def __init__(
-        self, pixels: bool = False, life_cap: int = 10_000, render_mode: str | None = None
+        self,
+        pixels: bool = False,
+        life_cap: int = 10_000,
+        render_mode: str | None = None,
+        *,
+        random_start: bool = False,
+        deal: bool = False,
     ) -> None:
         try:
             import crafter  # type: ignore[import-untyped]
@@ -47,6 +56,7 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = ours.observation_space, ours.action_space
         self.render_mode = checked_render_mode(render_mode)
         self.game = crafter.Env(length=life_cap)
+        self._life_cap, self._random_start, self._deal = life_cap, random_start, deal
         if not pixels:
             # Drawing takes most of the package's time, so symbols replace it at the source.
             self.game._obs = self._symbols
@@ -57,12 +67,21 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         """Start a new life."""
         super().reset(seed=seed)
         self.game._seed, self.game._episode = int(self.np_random.integers(2**31 - 1)), 0
-        return np.ascontiguousarray(self.game.reset()), self._info()
+        observation = self.game.reset()
+        if self._random_start:
+            self.game._step = int(self.np_random.integers(_DAY))
+            self.game._length = self.game._step + self._life_cap
+            self.game._update_time()
+            observation = self.game._obs()
+        return np.ascontiguousarray(observation), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Take one action."""
         if not self.action_space.contains(action):
             raise ValueError(f"there is no action {action!r}; choose from 0 to 16")
+        if self._deal:
+            inventory = self.game._player.inventory
+            inventory.update({name: int(self.np_random.integers(10)) for name in inventory})
         observation, reward, done, info = self.game.step(int(action))
         died = info["discount"] == 0
         return np.ascontiguousarray(observation), reward, died, done and not died, self._info()

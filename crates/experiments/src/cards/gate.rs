@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-const FORMS: &str = "write one like `mean drive.laps >= 1`, `every drive.laps >= 7.5`, \
+const FORMS: &str = "with spaces between its parts, write one like `mean drive.laps >= 1`, `every drive.laps >= 7.5`, \
                      `mean drive.laps - zero.laps > 0` or `iqm drive.laps >= 2 * zero.laps`";
 
 /// Whether a gate is a target or a question.

@@ -169,13 +169,14 @@ impl JudgedGate {
                 self.note = Some(format!(
                     "{arm}.{metric} is not above 0, so the two sides are shown in place of a ratio"
                 ));
-                (test.sum_up(subject), test.interval(subject), Some(base))
+                (test.sum_up(subject), test.interval(subject), Some(1.0))
             }
         };
         let meets = |value: f64| test.relation.holds(value, self.threshold);
         // A gate that equal arms would miss says that the arms differ, and chance must not explain that.
-        let claims_a_difference =
-            if_equal.is_some_and(|it| !meets(it)) && test.across != Across::Every;
+        let claims_a_difference = if_equal
+            .is_some_and(|it| !test.relation.holds(it, test.threshold))
+            && test.across != Across::Every;
         let differs = |it: Interval| {
             if test.relation.above {
                 it.low > 0.0

@@ -47,21 +47,23 @@ impl Metric {
             let number = word.replace('_', "").parse::<u64>();
             number.map_err(|_| format!("`{word}` is not a number of steps, such as 1_000_000"))
         };
-        let (measure, over) = match definition.split_whitespace().collect::<Vec<_>>()[..] {
-            [measure] | ["mean", measure] => (measure, Over::Mean),
+        // A measure may be several words, such as `in_range.keep food`.
+        let words: Vec<_> = definition.split_whitespace().collect();
+        let (measure, over) = match words.strip_prefix(&["mean"]).unwrap_or(&words) {
+            [] | ["median"] => return Err(format!("this names no measure; {FORMS}")),
             ["median", "score"] => return Err("one life has no score, so it has no median".into()),
-            ["median", measure] => (measure, Over::Median),
-            [measure, "before", "training"] => (measure, Over::Before),
-            [measure, "over", "steps", from, "to", to] => match (steps(from)?, steps(to)?) {
+            ["median", measure @ ..] => (measure, Over::Median),
+            [measure @ .., "before", "training"] => (measure, Over::Before),
+            [measure @ .., "over", "steps", from, "to", to] => match (steps(from)?, steps(to)?) {
                 (from, to) if from < to => (measure, Over::Steps(from, to)),
                 _ => return Err(format!("there are no steps from {from} to {to}")),
             },
-            _ => return Err(format!("this is not a metric; {FORMS}")),
+            measure => (measure, Over::Mean),
         };
         Ok(Self {
             name: name.into(),
             definition: definition.into(),
-            measure: measure.into(),
+            measure: measure.join(" "),
             over,
         })
     }

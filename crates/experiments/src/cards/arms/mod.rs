@@ -1,5 +1,6 @@
 //! The kinds of arm. To add one, implement [`Kind`] and give it a line in [`KINDS`].
 
+mod controls;
 mod reward_model;
 mod senses;
 mod train;

@@ -3,28 +3,21 @@
 use std::sync::Arc;
 
 use iga_drive::{Wants, quote_sense};
-use iga_senses::{Audit, Figures, Gate, Heads, Method, RandomWalk};
+use iga_senses::{Audit, Gate, Heads, Method, RandomWalk, Walk};
 use iga_worlds::{Action, Observation, Spec, Step, World, WorldError, derive_seed};
 use serde::Deserialize;
 
-use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task};
+use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, controls};
 use crate::{Error, Measures, WorldSource};
 
 /// Far from the streams that training and evaluation draw on.
 const STREAM: u64 = u64::MAX - 1;
-const SMOKE_FRAMES: usize = 200;
+const SMOKE_FRAMES: usize = 100;
 const STEPS_UNWATCHED: usize = 128;
 const MAX_FRAMES: usize = 10_000_000;
 
-type Figure = fn(Figures) -> Option<f64>;
-
-/// A reading that never varied has no correlation, which must not let it off.
-const FIGURES: [(&str, Figure); 2] = [
-    ("correlation", |figures| {
-        Some(figures.correlation.unwrap_or(0.0))
-    }),
-    ("exact", |figures| figures.exact),
-];
+const AUDITED: [&str; 2] = ["correlation", "exact"];
+const CONTROLS: [&str; 2] = ["partial", "over_pca"];
 
 /// How to get heads.
 #[derive(Clone, Debug, Deserialize)]
@@ -115,17 +108,28 @@ impl Calibration {
 
     /// The audit of this seed's heads.
     pub fn audit(&self, arm: &Setting, task: &Task<'_>, place: &Place<'_>) -> Result<Audit, Error> {
-        self.audit_in(&self.setting(arm), task, place)
+        let [fitting, held_out] = self.walks(&self.setting(arm), task, place)?;
+        Ok(Heads::fit(&fitting, self.method).audit(&held_out, Gate::default())?)
     }
 
-    fn audit_in(
+    /// This seed's walks, to fit on and to audit on.
+    fn walks(
         &self,
         setting: &Setting,
         task: &Task<'_>,
         place: &Place<'_>,
-    ) -> Result<Audit, Error> {
+    ) -> Result<[Walk<'static>; 2], Error> {
         let (world, senses) = self.world(setting, task.source, place)?;
-        let mut world = Stoppable {
+        let offered = &world.spec().senses;
+        let places = senses
+            .iter()
+            .filter_map(|sense| offered.iter().position(|it| it == sense));
+        let mut world = Walked {
+            places: places.collect(),
+            spec: Spec {
+                senses,
+                ..world.spec().clone()
+            },
             world,
             task,
             steps: 0,
@@ -134,21 +138,23 @@ impl Calibration {
             let seed = derive_seed(derive_seed(task.job.seed, STREAM), stream);
             RandomWalk::new(frames, seed).record(&mut world)
         };
-        let heads = Heads::fit(&walk(self.frames, 0)?.select(&senses)?, self.method);
-        Ok(heads.audit(&walk(self.held_out, 1)?, Gate::default())?)
+        Ok([walk(self.frames, 0)?, walk(self.held_out, 1)?])
     }
 }
 
-/// A world that fails once its task is told to stop, which ends a long walk.
-struct Stoppable<'a> {
+/// A world with only the chosen senses. It fails once its task is told to stop, which ends a long walk.
+struct Walked<'a> {
     world: Box<dyn World>,
+    spec: Spec,
+    /// Where each chosen sense is among the world's.
+    places: Vec<usize>,
     task: &'a Task<'a>,
     steps: usize,
 }
 
-impl World for Stoppable<'_> {
+impl World for Walked<'_> {
     fn spec(&self) -> &Spec {
-        self.world.spec()
+        &self.spec
     }
 
     fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
@@ -168,41 +174,69 @@ impl World for Stoppable<'_> {
     }
 
     fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
+        let mut all = vec![0.0; self.world.spec().senses.len()];
+        let has_readings = self.world.sense(&mut all);
+        for (reading, &place) in readings.iter_mut().zip(&self.places) {
+            *reading = all[place];
+        }
+        has_readings
     }
 }
 
-/// Each figure of each head, as `correlation.SENSE`, and of the worst, as `correlation`.
-pub(super) fn measures(audit: &Audit) -> Measures {
-    let mut measures = Measures::new();
-    for (name, figure) in FIGURES {
-        let values = audit
-            .findings()
-            .iter()
-            .map(|it| (it.name(), figure(it.figures())));
-        measures.extend(
-            values
-                .clone()
-                .filter_map(|(sense, it)| Some((format!("{name}.{sense}"), it?))),
-        );
-        let worst = values.filter_map(|(_, value)| value).reduce(f64::min);
-        measures.extend(worst.map(|worst| (name.into(), worst)));
+/// Adds a figure of each head, as `FIGURE.SENSE`, and of the worst, as `FIGURE`.
+fn add(
+    measures: &mut Measures,
+    figure: &str,
+    audit: &Audit,
+    values: impl IntoIterator<Item = Option<f64>>,
+) {
+    for (finding, value) in audit.findings().iter().zip(values) {
+        if let Some(value) = value {
+            measures.insert(format!("{figure}.{}", finding.name()), value);
+            let worst = measures.entry(figure.into()).or_insert(value);
+            *worst = worst.min(value);
+        }
     }
-    measures.insert("heads".into(), audit.findings().len() as f64);
-    measures.insert("heads_passed".into(), audit.passed().len() as f64);
+}
+
+/// A reading that never varied has no correlation, which must not let it off.
+fn correlations(audit: &Audit) -> impl Iterator<Item = f64> {
+    audit
+        .findings()
+        .iter()
+        .map(|it| it.figures().correlation.unwrap_or(0.0))
+}
+
+pub(super) fn measures(audit: &Audit) -> Measures {
+    let mut measures = Measures::from([("heads_passed".into(), audit.passed().len() as f64)]);
+    let [correlation, exact] = AUDITED;
+    add(
+        &mut measures,
+        correlation,
+        audit,
+        correlations(audit).map(Some),
+    );
+    add(
+        &mut measures,
+        exact,
+        audit,
+        audit.findings().iter().map(|it| it.figures().exact),
+    );
     measures
 }
 
 pub(super) fn measure_names(senses: &[String]) -> Vec<String> {
-    let figures = FIGURES.iter().map(|&(name, _)| name);
-    let each = figures
-        .clone()
-        .flat_map(|name| senses.iter().map(move |it| format!("{name}.{it}")));
-    figures
-        .chain(["heads", "heads_passed"])
-        .map(String::from)
-        .chain(each)
+    names(AUDITED, senses)
+        .chain(["heads_passed".into()])
         .collect()
+}
+
+fn names(figures: [&'static str; 2], senses: &[String]) -> impl Iterator<Item = String> {
+    let each = move |figure| senses.iter().map(move |sense| format!("{figure}.{sense}"));
+    figures
+        .map(String::from)
+        .into_iter()
+        .chain(figures.into_iter().flat_map(each))
 }
 
 #[derive(Debug)]
@@ -230,11 +264,10 @@ impl Kind for Senses {
     }
 
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error> {
-        Ok(measure_names(&self.calibration.check_in(
-            &self.setting,
-            source,
-            place,
-        )?))
+        let senses = self.calibration.check_in(&self.setting, source, place)?;
+        Ok(names(CONTROLS, &senses)
+            .chain(measure_names(&senses))
+            .collect())
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Option<Evidence>, Error> {
@@ -242,9 +275,24 @@ impl Kind for Senses {
         if task.is_smoke() {
             (calibration.frames, calibration.held_out) = (SMOKE_FRAMES, SMOKE_FRAMES);
         }
-        let audit = calibration.audit_in(&self.setting, task, &task.place)?;
+        let [fitting, held_out] = calibration.walks(&self.setting, task, &task.place)?;
+        let heads = Heads::fit(&fitting, calibration.method);
+        let audit = heads.audit(&held_out, Gate::default())?;
+        let (mut measures, [partial, over_pca]) = (measures(&audit), CONTROLS);
+        let partials = controls::partial_correlations(&heads, &held_out)?;
+        add(
+            &mut measures,
+            partial,
+            &audit,
+            partials.into_iter().map(Some),
+        );
+        let components = controls::principal_components(&fitting, &held_out)?;
+        let leads = correlations(&audit)
+            .zip(components)
+            .map(|(head, best)| Some(head - best));
+        add(&mut measures, over_pca, &audit, leads);
         Ok(Some(Evidence {
-            measures: measures(&audit),
+            measures,
             ..Evidence::default()
         }))
     }
