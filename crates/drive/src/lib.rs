@@ -30,6 +30,7 @@ mod error;
 mod ledger;
 mod life;
 mod limit;
+pub mod loops;
 mod plan;
 mod proposer;
 mod rungs;
