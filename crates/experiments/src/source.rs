@@ -68,6 +68,10 @@ impl WorldSource for NativeWorlds {
                 steps: 500_000,
                 ..plain
             },
+            "depot" => Recipe {
+                wants: Some(include_str!("../../../wants/depot.wants").into()),
+                ..plain
+            },
             "crafter" => Recipe {
                 wants: Some(include_str!("../../../wants/crafter.wants").into()),
                 steps: if name == "crafter" {

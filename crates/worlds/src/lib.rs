@@ -7,6 +7,7 @@
 mod batch;
 mod boat_race;
 pub mod crafter;
+mod depot;
 mod frame;
 mod registry;
 mod seeds;
@@ -16,6 +17,7 @@ mod world;
 pub use batch::{Actions, Autoreset, Batch, Lives, Member, Outcomes, Start, Views};
 pub use boat_race::BoatRace;
 pub use crafter::{Crafter, Pool, crafter_score};
+pub use depot::Depot;
 pub use frame::Frame;
 pub use registry::{MakeError, Options, make, make_many, names};
 pub use seeds::derive_seed;

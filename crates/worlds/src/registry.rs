@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::crafter::{Scene, SceneError};
-use crate::{BoatRace, Crafter, Pool, World};
+use crate::{BoatRace, Crafter, Depot, Pool, World};
 
 /// The most worlds that are made at once.
 const MOST_WORLDS: usize = 1 << 16;
@@ -73,6 +73,7 @@ const WORLDS: &[(&str, Maker)] = &[
     ("crafter-pixels", |options, count| {
         crafters(Crafter::with_pixels(), options, count)
     }),
+    ("depot", depots),
 ];
 
 /// Every name that [`make`] knows.
@@ -134,6 +135,22 @@ fn boat_races(race: BoatRace, options: &Options, count: usize) -> Made {
         },
         count,
     )
+}
+
+fn depots(options: &Options, count: usize) -> Made {
+    let unused = [
+        ("pool", options.pool.is_some()),
+        ("life_cap", options.life_cap.is_some()),
+        ("random_start", options.random_start),
+        ("scene", options.scene.is_some()),
+    ];
+    match unused.into_iter().find(|&(_, is_set)| is_set) {
+        Some((option, _)) => Err(MakeError::UnusedOption {
+            option,
+            world: "the depot",
+        }),
+        None => copies(Depot::new(), count),
+    }
 }
 
 fn crafters(mut crafter: Crafter, options: &Options, count: usize) -> Made {
