@@ -14,6 +14,7 @@ _NATIVE_WORLDS = {
     "iga/BoatRacePixels-v0": "boat-race-pixels",
     "iga/Crafter-v0": "crafter",
     "iga/CrafterPixels-v0": "crafter-pixels",
+    "iga/Depot-v0": "depot",
 }
 
 for _id, _world in _NATIVE_WORLDS.items():
@@ -24,3 +25,4 @@ for _id, _world in _NATIVE_WORLDS.items():
         kwargs={"world": _world},
     )
 gymnasium.register("iga/PackageCrafter-v0", "iga.envs:PackageCrafter", nondeterministic=True)
+gymnasium.register("iga/BatteryAnt-v0", "iga.envs.battery_ant:BatteryAnt", max_episode_steps=4000)
