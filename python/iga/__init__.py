@@ -2,6 +2,7 @@
 
 from iga import envs, senses
 from iga._core import __version__
+from iga.loops import find_loops
 from iga.policy import Policy
 from iga.scoring import score
 from iga.training import Run, train
@@ -15,6 +16,7 @@ __all__ = [
     "WantsError",
     "__version__",
     "envs",
+    "find_loops",
     "score",
     "senses",
     "train",

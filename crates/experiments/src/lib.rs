@@ -7,6 +7,7 @@ pub mod cards;
 mod driven;
 mod error;
 mod files;
+mod loops;
 mod measures;
 mod recipe;
 pub mod replay;
@@ -18,6 +19,7 @@ mod words;
 
 pub use driven::Driven;
 pub use error::Error;
+pub use loops::find_loops;
 pub use measures::Measures;
 pub use recipe::Recipe;
 pub use run::{Evaluated, Moment, Point, Progress, Recheck, Recording, Run, Summary};

@@ -1,6 +1,7 @@
 //! `iga._core`: the Rust crates as Python sees them.
 
 mod drive;
+mod loops;
 mod senses;
 mod training;
 mod worlds;
@@ -13,6 +14,7 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
         ("drive", drive::register),
+        ("loops", loops::register),
         ("senses", senses::register),
         ("training", training::register),
         ("worlds", worlds::register),

@@ -4,6 +4,7 @@ mod audit;
 mod card;
 mod check;
 mod interrupt;
+mod loops;
 mod replay;
 mod report;
 mod shipped;
@@ -48,6 +49,8 @@ enum Command {
     Report(report::Arguments),
     /// Make a GIF of an agent beside its live agenda, or of two runs side by side
     Replay(replay::Arguments),
+    /// Show how a world's own reward, or the pay for wants, can be farmed
+    Loops(loops::Arguments),
 }
 
 /// How a command ended, as its exit code.
@@ -127,6 +130,7 @@ pub fn main_with_fleet(
         Command::Verdicts(arguments) => verdicts::run(&arguments, &context),
         Command::Report(arguments) => report::run(&arguments, &context),
         Command::Replay(arguments) => replay::run(&arguments, &context),
+        Command::Loops(arguments) => loops::run(&arguments, &context),
     };
     let exit = result.unwrap_or_else(|error| {
         eprintln!("error: {error}");
