@@ -92,7 +92,8 @@ class BatteryAnt(gymnasium.Env[_Observation, NDArray[np.float32]], EzPickle):
         if self.battery <= 0:
             torque *= BROWNOUT_STRENGTH
         place = self._place()
-        observation, reward, fell, _, info = self.ant.step(torque.astype(np.float32))
+        applied = torque.astype(np.float32)
+        observation, reward, fell, _, info = self.ant.step(applied)  # type: ignore[no-untyped-call]
 
         effort, before = np.abs(torque), self.battery
         self.battery -= DRAIN_RATE * float(effort.mean()) + self.idle_drain
