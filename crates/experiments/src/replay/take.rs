@@ -181,9 +181,10 @@ impl<'a> Chosen<'a> {
             world.measure(&mut values);
             names.iter().zip(values)
         };
-        let mut views = Vec::new();
+        let mut views: Vec<Option<View>> = Vec::new();
         let shoot = |step, world: &Driven| {
-            if steps.get(views.len()) == Some(&step) {
+            // A renderer that has failed once is not asked again, or it would complain at every frame.
+            if steps.get(views.len()) == Some(&step) && views.last().is_none_or(Option::is_some) {
                 let main = measures(world).find(|(name, _)| Some(name.as_str()) == measure);
                 views.push(world.render().map(|picture| View {
                     picture: shrunk(picture),
