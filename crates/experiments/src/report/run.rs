@@ -83,6 +83,7 @@ impl Page {
                 meaning: shortened(&meaning, LONGEST_LINE),
             });
         let trained = curve.last().map_or(0, |point| point.steps);
+        let last_step = summary.as_ref().map_or(trained, |it| it.steps);
         let mut facts = match &summary {
             Some(it) => vec![format!(
                 "{} steps in {} s",
@@ -117,7 +118,7 @@ impl Page {
             wants: Capped::new(wanted, MOST_WANTS),
             wants_file: shortened(recipe.wants.as_deref().unwrap_or_default(), LONGEST_FILE),
             task_weight: (recipe.task_reward != 0.0).then(|| recipe.task_reward.to_string()),
-            curves: curves(&curve, trained.max(recipe.steps), !wants.is_empty()),
+            curves: curves(&curve, last_step, !wants.is_empty()),
             settings: shortened(&settings, LONGEST_FILE),
             finished: summary
                 .map(|it| Finished::new(run, &it, source))
@@ -192,7 +193,7 @@ fn ranked<'a>(all: &[&'a Measures], has_wants: bool) -> Vec<&'a str> {
     names
 }
 
-fn curves(points: &[Point], budget: u64, has_wants: bool) -> Vec<Chart> {
+fn curves(points: &[Point], last_step: u64, has_wants: bool) -> Vec<Chart> {
     let all: Vec<_> = points.iter().rev().map(|point| &point.measures).collect();
     let samples = |name: &str| -> Vec<Sample> {
         let sample = |point: &Point| {
@@ -214,7 +215,7 @@ fn curves(points: &[Point], budget: u64, has_wants: bool) -> Vec<Chart> {
     if series.iter().any(|(_, samples)| moves(samples)) {
         series.retain(|(_, samples)| moves(samples));
     }
-    let steps = ("steps of training", budget as f64);
+    let steps = ("steps of training", last_step as f64);
     let chart = |(name, samples)| Chart::new(label(name), steps, &[samples], &Limits::default());
     series.into_iter().take(MOST_CURVES).map(chart).collect()
 }
