@@ -73,12 +73,13 @@ def test_a_channel_outranks_an_info_key_of_its_name():
     assert env.step(0)[1] == 5
 
 
-def test_an_info_that_holds_itself_is_searched_in_bounded_time():
-    info = {"x": 0}
-    info.update(dict.fromkeys("abcdefgh", info))
-    env = iga.wrap(Still(info=info), "grow x")
+def test_a_huge_or_circular_info_does_not_hide_its_other_keys():
+    info = {"scan": [0] * 200_000}
+    info.update(dict.fromkeys("abcdefgh", info), x=0)
+    env = iga.wrap(Still(info=info), "grow x\ngrow scan[150000]")
     env.reset()
-    assert env.step(0)[1] == 0
+    info["x"], info["scan"][150_000] = 1, 2
+    assert env.step(0)[1] == 3
 
 
 def test_minigrid_is_read_from_its_dict_observation():

@@ -126,10 +126,11 @@ class Driven:
         return space
 
     def _keyword_lines(self, settings: Settings, options: Options, actions: Any) -> list[str]:
-        frontier, stds = options.get("frontier") or [], options.get("stds")
+        frontier, stds = options.get("frontier"), options.get("stds")
+        frontier = [] if frontier is None else frontier
         keeps = keywords.keep_lines(options.get("maintain") or {}, stds or {})
         grows = keywords.grow_lines(frontier, stds or {})
-        if not frontier or stds is not None:
+        if not grows or stds is not None:
             return keeps + grows
         # Mistakes are found before the walk moves anything.
         whole = "\n".join(filter(None, [settings.wants, *keeps, *grows]))

@@ -59,8 +59,7 @@ impl Offer {
         value: &Bound<'_, PyAny>,
         admits: fn(&str) -> bool,
     ) -> PyResult<()> {
-        let mut found = Vec::new();
-        walk(root.into(), value, 0, &mut found)?;
+        let mut found = walk(root, value)?;
         let known: HashSet<&str> = self.leaves.iter().map(|(name, _)| name.as_str()).collect();
         found.retain(|(name, _)| !name.is_empty() && admits(name) && !known.contains(&**name));
         self.leaves.append(&mut found);
@@ -121,53 +120,70 @@ fn brackets(mut flat: usize, shape: &[usize]) -> String {
     format!("[{}]", index.join(","))
 }
 
-fn walk(
-    path: String,
-    value: &Bound<'_, PyAny>,
-    depth: usize,
-    found: &mut Vec<(String, Leaf)>,
-) -> PyResult<()> {
-    if found.len() >= MOST_VALUES {
-        return Ok(());
+type Place<'py> = (String, Bound<'py, PyAny>);
+
+/// Every path under `root`, a level at a time, so that a huge branch cannot hide its neighbours.
+fn walk(root: &str, value: &Bound<'_, PyAny>) -> PyResult<Vec<(String, Leaf)>> {
+    let (mut found, mut level) = (Vec::new(), vec![(root.to_string(), value.clone())]);
+    for _ in 0..MOST_DEPTH {
+        let mut next = Vec::new();
+        for (path, value) in level {
+            if found.len() + next.len() < MOST_VALUES {
+                add_children(&path, &value, &mut next)?;
+            }
+            found.push((path, leaf(&value)));
+        }
+        level = next;
     }
+    Ok(found)
+}
+
+fn sequence_length(value: &Bound<'_, PyAny>) -> Option<usize> {
     let is_sequence = value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>();
-    let leaf = if depth == MOST_DEPTH {
-        Leaf::Other
-    } else if let Ok(mapping) = value.cast::<PyMapping>() {
+    is_sequence.then(|| value.len().ok()).flatten()
+}
+
+fn add_children<'py>(
+    path: &str,
+    value: &Bound<'py, PyAny>,
+    children: &mut Vec<Place<'py>>,
+) -> PyResult<()> {
+    if let Ok(mapping) = value.cast::<PyMapping>() {
         for item in mapping.items()? {
-            let (key, child): (Bound<'_, PyAny>, Bound<'_, PyAny>) = item.extract()?;
-            let path = match key.cast::<PyString>().map(|key| key.to_string()) {
-                Ok(key) if depth == 0 && FINAL_KEYS.contains(&&*key) => continue,
-                Ok(key) if path.is_empty() => key,
-                Ok(key) => format!("{path}.{key}"),
+            let (key, child): (Bound<'_, PyAny>, _) = item.extract()?;
+            let path = match key.cast::<PyString>().map(ToString::to_string) {
+                Ok(key) if !path.is_empty() => format!("{path}.{key}"),
+                Ok(key) if !FINAL_KEYS.contains(&&*key) => key,
                 Err(_) if key.is_instance_of::<PyInt>() && !path.is_empty() => {
                     format!("{path}[{key}]")
                 }
-                Err(_) => continue,
+                _ => continue,
             };
-            walk(path, &child, depth + 1, found)?;
+            children.push((path, child));
         }
-        Leaf::Other
-    } else if is_sequence {
-        for (index, child) in value.try_iter()?.take(MOST_VALUES).enumerate() {
-            walk(format!("{path}[{index}]"), &child?, depth + 1, found)?;
+    } else if sequence_length(value).is_some_and(|length| length <= MOST_ELEMENTS_LISTED) {
+        for (index, child) in value.try_iter()?.enumerate() {
+            children.push((format!("{path}[{index}]"), child?));
         }
-        Leaf::Other
-    } else if let Ok(array) = value.cast::<PyUntypedArray>() {
-        match array.dtype().kind() {
-            b'b' | b'i' | b'u' | b'f' => Leaf::Array(array.shape().to_vec()),
-            _ => Leaf::Other,
-        }
-    } else if number(value).is_ok() {
-        Leaf::Number
-    } else {
-        // Tensors of other libraries are indexed through Python.
-        let shape = value.getattr("shape").and_then(|shape| shape.extract());
-        shape
-            .ok()
-            .filter(|it: &Vec<usize>| !it.is_empty())
-            .map_or(Leaf::Other, Leaf::Array)
-    };
-    found.push((path, leaf));
+    }
     Ok(())
+}
+
+fn leaf(value: &Bound<'_, PyAny>) -> Leaf {
+    match (sequence_length(value), value.cast::<PyUntypedArray>()) {
+        (Some(length), _) if length > MOST_ELEMENTS_LISTED => Leaf::Array(vec![length]),
+        (_, Ok(array)) if b"biuf".contains(&array.dtype().kind()) => {
+            Leaf::Array(array.shape().to_vec())
+        }
+        _ if value.cast::<PyMapping>().is_ok() => Leaf::Other,
+        (Some(_), _) => Leaf::Other,
+        _ if number(value).is_ok() => Leaf::Number,
+        (_, Ok(_)) => Leaf::Other,
+        _ => {
+            // Tensors of other libraries are indexed through Python.
+            let shape = value.getattr("shape").and_then(|shape| shape.extract());
+            let shape = shape.ok().filter(|it: &Vec<usize>| !it.is_empty());
+            shape.map_or(Leaf::Other, Leaf::Array)
+        }
+    }
 }
