@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 
+import gymnasium
+
 import iga
 
 IGA = [sys.executable, "-m", "iga"]
@@ -87,6 +89,25 @@ def test_minigrids_ids_need_no_import(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def test_cartpole_learns_to_balance_on_its_example_wants(tmp_path):
-    done = run("train", "gym:CartPole-v1", "--lives", "20", "--json", cwd=tmp_path)
+def test_cartpole_learns_to_balance_on_its_example_wants_and_is_drawn(tmp_path):
+    done = run("train", "gym:CartPole-v1", "--lives", "20", "--out", "run", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["after"]["length"] >= 475
+    shown = run("replay", "run", "--gif", "run.gif", "--to", "3", "--json", cwd=tmp_path)
+    assert json.loads(shown.stdout)["undrawn"] == []
+
+
+def test_frozen_senses_feed_the_wants_in_training_and_in_play(tmp_path):
+    env = gymnasium.make("CartPole-v1")
+    walk = iga.senses.record(env, lambda obs, info: {"tilt": obs[2]}, steps=1_000)
+    iga.senses.fit(*walk).freeze().save(tmp_path / "senses")
+    (tmp_path / "tilt.wants").write_text("keep tilt between -0.05 and 0.05")
+    chosen = ["--wants", "tilt.wants", "--senses", "senses", "--steps", "1", "--out", "run"]
+    assert run("train", "gym:CartPole-v1", *chosen, cwd=tmp_path).returncode == 0
+
+    life = iga.Run(tmp_path / "run").lives[0]
+    policy = iga.Policy.load(tmp_path / "run", seed=life["seed"])
+    env = policy.wrap(env)
+    observation, _ = env.reset(seed=life["seed"] % 2**32)
+    for step in life["recording"]["steps"]:
+        observation, pay, *_ = env.step(policy.act(observation))
+        assert pay == step["pay"]

@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import threading
+import time
 import traceback
 from typing import ClassVar
 
@@ -173,6 +174,7 @@ ONLY_WALK = Walk()
     [
         ("gym:CartPol-v1", "Did you mean: `CartPole`"),
         ("gym:no_such_module:Thing-v0", "neither installed nor in this folder"),
+        ("gym:", "Malformed"),
         ("CartPole-v1", "gym:ID"),
         (lambda: None, "must return one gymnasium.Env"),
         (lambda: ONLY_WALK, "returned twice"),
@@ -222,3 +224,17 @@ def test_mistakes_about_senses_and_worlds_say_what_to_do(train):
         train(Walk(), "grow x")
     with pytest.raises(ValueError, match="runs in Rust"):
         train("boat-race", "grow x", channels={"x": lambda obs, info: 0})
+
+
+def test_an_interrupt_is_heard_in_a_life_that_never_ends(train):
+    class Endless(Walk):
+        def step(self, action):
+            self.clock += 1
+            if self.clock == 2:
+                os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.01)
+            return np.float32([0]), 0.0, False, False, {}
+
+    with pytest.raises(KeyboardInterrupt):
+        train(Endless, None, out="run")
+    assert iga.Run("run").curve == []

@@ -57,7 +57,7 @@ def _make_by_id(name: str, keywords: Mapping[str, Any]) -> Env:
     except (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv) as error:
         hint = "" if module else f" If a module of yours registers it, write gym:MODULE:{id}"
         raise EnvError(f"cannot make `{id}`: {error}{hint}") from None
-    except gymnasium.error.DependencyNotInstalled as error:
+    except gymnasium.error.Error as error:
         raise EnvError(f"cannot make `{id}`: {error}") from None
 
 

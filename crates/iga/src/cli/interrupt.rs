@@ -13,6 +13,7 @@ pub(super) fn listen() {
         if ASKED.swap(true, Ordering::Relaxed) {
             std::process::exit(Exit::Interrupted as i32);
         }
+        eprintln!("Stopping. Press Ctrl-C again to stop at once, at the last checkpoint.");
     });
 }
 

@@ -72,7 +72,8 @@ pub(super) fn describe(run: &Run, summary: &Summary) -> Result<String, Error> {
         );
         if summary.ledger.assumed_deaths > 0 {
             text +=
-                "  If ending a life is the goal here, say so with a `reach` that arrives then.\n";
+                "  If ending a life is the goal here, say so with a `reach` that arrives then,\n";
+            text += "  or in a Gymnasium environment with `--option termination=success`.\n";
         }
     }
     let folder = shell_word(&run.folder().to_string_lossy());

@@ -1,9 +1,11 @@
 //! Runs, as Python starts and reads them.
 
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use iga::experiments::{self, Error, Progress, Recipe, WorldSource};
@@ -151,34 +153,44 @@ pub(super) fn train(py: Python<'_>, mut request: Request) -> PyResult<()> {
         .build();
     let pool =
         pool.map_err(|cause| PyValueError::new_err(format!("cannot start threads: {cause}")))?;
-    let stop = AtomicBool::new(false);
-    py.detach(|| {
-        let (sender, receiver) = mpsc::channel();
-        pool.in_place_scope(|scope| {
-            let (request, source, stop) = (&request, &source, &stop);
-            scope.spawn(move |_| drop(sender.send(request.train(source, stop))));
-            let mut interrupt: Option<(PyErr, Instant)> = None;
-            loop {
-                match (receiver.recv_timeout(POLL), interrupt.take()) {
-                    (Err(RecvTimeoutError::Timeout), None) => {
-                        let signal = Python::attach(|py| py.check_signals()).err();
-                        stop.store(signal.is_some(), Ordering::Relaxed);
-                        interrupt = signal.map(|signal| (signal, Instant::now()));
-                    }
-                    (Err(RecvTimeoutError::Timeout), Some((signal, since))) => {
-                        source
-                            .is_abandoned
-                            .store(since.elapsed() > GRACE, Ordering::Relaxed);
-                        interrupt = Some((signal, since));
-                    }
-                    (_, Some((signal, _))) => return Err(signal),
-                    (Ok(outcome), None) => return outcome,
-                    // The scope goes on to raise the panic that caused this.
-                    (Err(cause), None) => return Err(PyValueError::new_err(cause.to_string())),
-                }
+    let (stop, abandon) = (
+        Arc::new(AtomicBool::new(false)),
+        source.is_abandoned.clone(),
+    );
+    let ((sender, receiver), told) = (mpsc::channel(), stop.clone());
+    pool.spawn(move || {
+        // A panic that reached the pool would abort the interpreter.
+        let outcome = catch_unwind(AssertUnwindSafe(move || request.train(&source, &told)));
+        let _ = sender.send(outcome);
+    });
+    py.detach(move || wait(&receiver, &stop, &abandon))
+}
+
+/// Waits for training to end. A signal's exception asks it to stop, and a second one leaves it behind.
+fn wait(
+    receiver: &Receiver<std::thread::Result<PyResult<()>>>,
+    stop: &AtomicBool,
+    abandon: &AtomicBool,
+) -> PyResult<()> {
+    let mut interrupt: Option<(PyErr, Instant)> = None;
+    loop {
+        if let Ok(outcome) = receiver.recv_timeout(POLL) {
+            let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+            return interrupt.map_or(outcome, |(signal, _)| Err(signal));
+        }
+        match (Python::attach(|py| py.check_signals()), &interrupt) {
+            (Ok(()), None) => {}
+            (Err(signal), None) => {
+                stop.store(true, Ordering::Relaxed);
+                interrupt = Some((signal, Instant::now()));
             }
-        })
-    })
+            (Ok(()), Some((_, since))) => abandon.store(since.elapsed() > GRACE, Ordering::Relaxed),
+            (Err(signal), Some(_)) => {
+                abandon.store(true, Ordering::Relaxed);
+                return Err(signal);
+            }
+        }
+    }
 }
 
 /// A value as dicts, lists and numbers.

@@ -77,16 +77,19 @@ impl WorldSource for PythonWorlds {
             learner: Settings::for_slow_worlds(),
             ..Recipe::new(name)
         };
+        let termination =
+            |meaning: &str| [(TERMINATION.into(), meaning.into())].into_iter().collect();
         match name.trim_start_matches(GYM) {
             "CartPole-v1" => Recipe {
                 wants: Some(include_str!("../../../../wants/cartpole.wants").into()),
                 steps: 50_000,
+                options: termination("death"),
                 ..plain
             },
             "MountainCar-v0" => Recipe {
                 wants: Some(include_str!("../../../../wants/mountain-car.wants").into()),
                 steps: 60_000,
-                options: toml::Table::from_iter([(TERMINATION.into(), "success".into())]),
+                options: termination("success"),
                 ..plain
             },
             "iga/PackageCrafter-v0" => {
