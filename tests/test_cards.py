@@ -200,7 +200,7 @@ def test_a_failed_run_is_reported_and_passes_no_gate(tmp_path):
 
 @pytest.mark.parametrize(("blow", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
 def test_after_a_kill_only_unfinished_runs_are_redone(tmp_path, blow, code):
-    write_card(tmp_path, CARD.replace("1024", "40_000"))
+    write_card(tmp_path, CARD.replace("1024", "60_000"))
     command = [*IGA, "card", "run", "race.toml", "--threads", "1"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         assert "10 of 10 runs" in process.stderr.readline()

@@ -13,6 +13,7 @@ use crate::{Error, Measures, files};
 
 const VERSION: u32 = 1;
 const ATTEMPT: &str = "attempt-";
+pub(super) const DIRTY: &str = "-dirty";
 const RECORD: &str = "attempt.json";
 const CARD: &str = "card.toml";
 const RUNS: &str = "runs.jsonl";
@@ -84,7 +85,7 @@ impl Provenance {
         let commit = git(&["rev-parse", "HEAD"]).map(|commit| {
             match git(&["status", "--porcelain", "--", ":/", ":!results", ":!runs"]).as_deref() {
                 Some("") => commit,
-                _ => commit + "-dirty",
+                _ => commit + DIRTY,
             }
         });
         Self {

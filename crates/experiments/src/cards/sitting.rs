@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::results::latest_number;
+use super::results::{DIRTY, latest_number};
 use super::{Arm, Card, Fleet, Job, Mode, Outcome, Provenance, Watcher};
 use crate::{Error, WorldSource, files};
 
@@ -60,7 +60,12 @@ impl<'a> Sitting<'a> {
         let latest = latest_number(&home, &prefix);
         let earlier = files::read_json::<State>(&numbered(latest).join(STATE)).ok();
         let (folder, state) = match earlier {
-            Some(state) if !state.is_over && state.provenance.hash == provenance.hash => {
+            Some(mut state) if !state.is_over && state.provenance.hash == provenance.hash => {
+                // Runs from two commits are not those of either.
+                if state.provenance.commit != provenance.commit {
+                    let mixed = |commit: String| commit.trim_end_matches(DIRTY).to_owned() + DIRTY;
+                    state.provenance.commit = provenance.commit.map(mixed);
+                }
                 (numbered(latest), state)
             }
             _ => (
@@ -71,8 +76,6 @@ impl<'a> Sitting<'a> {
                 },
             ),
         };
-        std::fs::create_dir_all(&folder).map_err(|cause| Error::at(&folder, cause))?;
-        files::write_json(&folder.join(STATE), &state)?;
         let job = |(arms, &seed): (&Vec<String>, &u64)| Job {
             card: card.text.clone(),
             arms: arms.clone(),
@@ -142,6 +145,8 @@ impl<'a> Sitting<'a> {
             earlier: &self.state.provenance,
             started: Instant::now(),
         };
+        std::fs::create_dir_all(&self.folder).map_err(|cause| Error::at(&self.folder, cause))?;
+        clerk.save()?;
         let result = if jobs.is_empty() {
             Ok(())
         } else {

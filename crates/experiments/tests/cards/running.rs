@@ -241,3 +241,21 @@ fn instruments_that_fail_their_audit_fail_the_run() {
     );
     assert!(outcomes[0].failure.as_ref().unwrap().contains("progress"));
 }
+
+#[test]
+fn a_search_finds_the_loop_in_the_reward_and_none_in_the_wants() {
+    let changes = [
+        ("[arms.drive]", "[arms.drive]\nkind = 'loops'"),
+        ("[arms.zero]", "[arms.zero]\nkind = 'loops'"),
+        (
+            "laps = \"laps\"",
+            "laps = 'profit_per_step'\nproved = 'proved'",
+        ),
+        ("[1, 2]", "[1]"),
+    ];
+    let outcomes = run(&race(&changes).unwrap(), &LOCAL, tempdir().unwrap().path());
+    let found = outcomes
+        .iter()
+        .map(|it| (it.metrics["laps"], it.metrics["proved"]));
+    assert_eq!(Vec::from_iter(found), [(0.0, 1.0), (0.5, 0.0)]);
+}

@@ -1,6 +1,7 @@
 //! The kinds of arm. To add one, implement [`Kind`] and give it a line in [`KINDS`].
 
 mod controls;
+mod loops;
 mod reward_model;
 mod senses;
 mod train;
@@ -27,7 +28,11 @@ const NOMINAL_WORK: u64 = 100_000;
 type Reader = fn(&Place<'_>, &Shared) -> Result<Arc<dyn Kind>, Error>;
 
 /// The first is the default.
-const KINDS: &[(&str, Reader)] = &[("train", train::read), ("senses", senses::read)];
+const KINDS: &[(&str, Reader)] = &[
+    ("train", train::read),
+    ("senses", senses::read),
+    ("loops", loops::read),
+];
 
 /// A way to get named numbers from a seed.
 pub(super) trait Kind: Debug + Send + Sync {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use iga_drive::{Wants, quote_sense};
-use iga_senses::{Audit, Gate, Heads, Method, RandomWalk, Walk};
+use iga_senses::{Audit, Finding, Gate, Heads, Method, RandomWalk, Walk};
 use iga_worlds::{Action, Observation, Spec, Step, World, WorldError, derive_seed};
 use serde::Deserialize;
 
@@ -16,7 +16,7 @@ const SMOKE_FRAMES: usize = 100;
 const STEPS_UNWATCHED: usize = 128;
 const MAX_FRAMES: usize = 10_000_000;
 
-const AUDITED: [&str; 2] = ["correlation", "exact"];
+const AUDITED: [&str; 3] = ["correlation", "exact", "timescale"];
 const CONTROLS: [&str; 2] = ["partial", "over_pca"];
 
 /// How to get heads.
@@ -183,7 +183,7 @@ impl World for Walked<'_> {
     }
 }
 
-/// Adds a figure of each head, as `FIGURE.SENSE`, and of the worst, as `FIGURE`.
+/// Adds a figure of each head, as `FIGURE.SENSE`, and the least of them, as `FIGURE`.
 fn add(
     measures: &mut Measures,
     figure: &str,
@@ -209,7 +209,13 @@ fn correlations(audit: &Audit) -> impl Iterator<Item = f64> {
 
 pub(super) fn measures(audit: &Audit) -> Measures {
     let mut measures = Measures::from([("heads_passed".into(), audit.passed().len() as f64)]);
-    let [correlation, exact] = AUDITED;
+    let [correlation, exact, timescale] = AUDITED;
+    add(
+        &mut measures,
+        timescale,
+        audit,
+        audit.findings().iter().map(Finding::timescale),
+    );
     add(
         &mut measures,
         correlation,
@@ -231,7 +237,10 @@ pub(super) fn measure_names(senses: &[String]) -> Vec<String> {
         .collect()
 }
 
-fn names(figures: [&'static str; 2], senses: &[String]) -> impl Iterator<Item = String> {
+fn names<const N: usize>(
+    figures: [&'static str; N],
+    senses: &[String],
+) -> impl Iterator<Item = String> {
     let each = move |figure| senses.iter().map(move |sense| format!("{figure}.{sense}"));
     figures
         .map(String::from)
