@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -20,9 +21,9 @@ def pages_with(language):
     return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
 
 
-def run(folder, *arguments):
+def run(folder, *arguments, exits=(0,)):
     done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode in exits, done.stderr
     return done.stdout
 
 
@@ -46,7 +47,10 @@ def test_transcripts_show_what_the_commands_print(page, tmp_path):
     for block in blocks(page, "console"):
         for transcript in block.split("$ iga ")[1:]:
             command, *expected = transcript.strip().splitlines()
-            printed = " ".join(run(tmp_path, "-m", "iga", *command.split()).split())
+            # A paying loop is a failed check, and the manual shows some on purpose.
+            exits = (0, 1) if command.startswith("loops") else (0,)
+            printed = run(tmp_path, "-m", "iga", *shlex.split(command), exits=exits)
+            printed = " ".join(printed.split())
             for line in expected:
                 pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
                 assert re.search(pattern, printed), f"iga {command} did not print {line!r}"
