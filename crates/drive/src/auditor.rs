@@ -61,7 +61,7 @@ impl Auditor {
 
     /// Notes a step's pay, and makes the checks that fall due.
     #[inline(always)]
-    pub fn record(&mut self, plan: &Plan, life: &Life, pay: f64) {
+    pub fn record(&mut self, plan: &Plan, life: &Life, pay: f64, digest: u64) {
         self.tally.total_pay += pay;
         if life.holds_closed != self.holds_checked {
             self.holds_checked = life.holds_closed;
@@ -72,10 +72,8 @@ impl Auditor {
                 potential(plan, life) - self.base,
             );
         }
-        if life.phase != Phase::Alive {
-            return;
-        }
-        let hash = state_hash(plan, life);
+
+        let hash = state_hash(plan, life, digest);
         let key = hash & !ERA_BITS | life.era & ERA_BITS;
         let total = self.paid();
         let visit = &mut self.visits[hash as usize % VISITS];
@@ -83,8 +81,10 @@ impl Auditor {
             let earlier = visit.total;
             self.tally.recurrences += 1;
             self.compare(Check::Recurrence, life, total, earlier);
-        } else if (visit.key ^ key) & ERA_BITS != 0 || life.step.is_multiple_of(TURNOVER) {
-            *visit = Visit { key, total };
+        } else {
+            let gives_way =
+                ((visit.key ^ key) & ERA_BITS != 0) | life.step.is_multiple_of(TURNOVER);
+            *visit = std::hint::select_unpredictable(gives_way, Visit { key, total }, *visit);
         }
     }
 
@@ -216,18 +216,15 @@ fn most_potential(plan: &Plan, life: &Life) -> f64 {
     amount(most.fold(0, Ticks::saturating_add))
 }
 
-/// A hash of everything that the potential depends on.
-#[inline]
-fn state_hash(plan: &Plan, life: &Life) -> u64 {
-    let readings = life.signals[..plan.signals.senses.len()].iter().copied();
+/// A hash of everything that the potential depends on, given one of the readings.
+#[inline(always)]
+fn state_hash(plan: &Plan, life: &Life, digest: u64) -> u64 {
     let derived = plan
         .costed_derived
         .iter()
         .map(|&signal| life.signals[signal]);
-    let start = scramble(life.era ^ life.sides);
-    readings
-        .chain(derived)
-        .fold(start, |hash, value| scramble(hash ^ value.to_bits()))
+    let start = scramble(digest ^ life.era ^ life.sides);
+    derived.fold(start, |hash, value| scramble(hash ^ value.to_bits()))
 }
 
 /// Spreads every bit of a word over all of them, by folding a wide product.

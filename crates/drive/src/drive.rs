@@ -303,19 +303,22 @@ impl Drive {
             return self.pay_any(lane, readings, ending);
         }
         let (plan, before) = (&*self.plan, life.potential);
-        let (trace, scratch) = (&mut self.trace, &mut self.scratch);
-        let imagination = self.options.imagination.as_deref();
-        let mut turn = Turn {
-            plan,
-            life,
-            lane,
-            trace,
-            scratch,
-            imagination,
-        };
-        turn.step(readings, None).map_err(Error::Imagination)?;
+        let intake = life.take_in(plan, readings);
+        if !life.is_quiet(intake) {
+            let (trace, scratch) = (&mut self.trace, &mut self.scratch);
+            let imagination = self.options.imagination.as_deref();
+            let mut turn = Turn {
+                plan,
+                life,
+                lane,
+                trace,
+                scratch,
+                imagination,
+            };
+            turn.respond(intake, None).map_err(Error::Imagination)?;
+        }
         let pay = amount(life.potential - before);
-        auditor.record(plan, life, pay);
+        auditor.record(plan, life, pay, intake.digest);
         Ok(pay)
     }
 
@@ -338,10 +341,12 @@ impl Drive {
         } else {
             ending
         };
-        let before = self.lanes[lane].life.potential;
+        let life = &mut self.lanes[lane].life;
+        let (before, intake) = (life.potential, life.take_in(&self.plan, readings));
+        life.phase = Phase::Alive;
         let ended = self
             .turn(lane)
-            .step(readings, told)
+            .respond(intake, told)
             .map_err(Error::Imagination)?;
 
         let Lane { life, auditor } = &mut self.lanes[lane];
@@ -351,7 +356,7 @@ impl Drive {
             Some(gamma) => gamma * amount(life.potential) - amount(before),
         };
         match gamma {
-            None => auditor.record(&self.plan, life, pay),
+            None => auditor.record(&self.plan, life, pay, intake.digest),
             Some(gamma) => auditor.record_shaped(&self.plan, life, pay, gamma, terminated),
         }
         if let Some(ending) = ended {

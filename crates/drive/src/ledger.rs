@@ -6,7 +6,7 @@
 
 use crate::Ending;
 use crate::auditor::scramble;
-use crate::life::{Account, Calm, Life, Phase, Register};
+use crate::life::{Account, Calm, Intake, Life, Phase, Register};
 use crate::limit::{Limit, Side};
 use crate::plan::Plan;
 use crate::proposer::{Imagine, ImagineError, Scratch};
@@ -72,56 +72,39 @@ impl Turn<'_> {
         self.propose()
     }
 
-    /// Takes in a step's readings, and says how the life really ended, if it did.
-    #[inline(always)]
-    pub fn step(
+    /// Answers the readings that the life has just taken in, and says how it really ended, if it did.
+    #[inline(never)]
+    pub fn respond(
         &mut self,
-        readings: &[f64],
+        intake: Intake,
         ending: Option<Ending>,
     ) -> Result<Option<Ending>, ImagineError> {
-        let plan = self.plan;
-        let life = &mut *self.life;
-        life.step += 1;
-        life.phase = Phase::Alive;
-        let mut changed_bits = 0;
-        for (signal, &reading) in life.signals.iter_mut().zip(readings) {
-            changed_bits |= std::mem::replace(signal, reading).to_bits() ^ reading.to_bits();
-        }
-        let moved = changed_bits != 0 || plan.signals.lags;
-        if moved {
-            plan.signals
-                .derive(&mut life.signals, &mut life.history, life.step);
-        }
         if let Some(ending) = ending {
             return Ok(Some(self.end(ending)));
         }
-        if moved {
-            self.settle(true);
-        }
+        self.settle(intake.first_stirred, true);
         let timed_out = self.life.step >= self.life.next_deadline;
         if timed_out {
             self.time_out();
         }
-        if self.life.unplaced && (moved || timed_out || self.imagination.is_some()) {
+        if self.life.unplaced && (intake.moved || timed_out || self.imagination.is_some()) {
             self.propose()?;
         }
         Ok(None)
     }
 
-    /// Brings every term up to date: the costs first, since a broken `never` stops ground paying.
+    /// Brings terms up to date: the costs first, since a broken `never` stops ground paying.
     #[inline(always)]
-    fn settle(&mut self, may_bank: bool) {
+    fn settle(&mut self, mut stirred: Option<usize>, may_bank: bool) {
         let plan = self.plan;
         // A `then` that opens on this step has had no chance at a register, so it inherits one.
         let mut heir = None;
-        for (term, &signal) in plan.watched.iter().enumerate() {
-            if self.life.calm[term].holds(self.life.signals[signal]) {
-                continue;
-            }
+        while let Some(term) = stirred {
             self.life.calm[term] = match plan.costs.get(term) {
                 Some(cost) => self.charge(cost),
                 None => self.pursue(&plan.grounds[term - plan.costs.len()], may_bank, &mut heir),
             };
+            stirred = self.life.next_stirred(plan, term + 1);
         }
     }
 
@@ -371,7 +354,7 @@ impl Turn<'_> {
         let plan = self.plan;
         let forfeits =
             matches!(ending, Ending::Death | Ending::Terminated) && !plan.costs.is_empty();
-        self.settle(!forfeits);
+        self.settle(self.life.next_stirred(plan, 0), !forfeits);
         let before = self.life.potential;
         if forfeits {
             for cost in &plan.costs {
@@ -392,6 +375,7 @@ impl Turn<'_> {
             0.0,
         );
         (0..plan.entries.len()).for_each(|want| self.release(want));
+        self.life.era += 1;
         self.life.phase = if forfeits { Phase::Dead } else { Phase::Ended };
         ending
     }

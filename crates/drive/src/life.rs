@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::auditor::scramble;
 use crate::carry::Memory;
 use crate::limit::Side;
 use crate::plan::Plan;
@@ -87,6 +88,17 @@ impl Calm {
     }
 }
 
+/// What a step's readings call for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Intake {
+    /// Some signal may have changed.
+    pub moved: bool,
+    /// The first term that is not calm.
+    pub first_stirred: Option<usize>,
+    /// A hash of the readings.
+    pub digest: u64,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Life {
     pub phase: Phase,
@@ -144,6 +156,47 @@ impl Life {
         (self.step, self.potential, self.holds_closed) = (0, 0, 0);
         (self.broken, self.unplaced, self.next_deadline) = (0, false, u64::MAX);
         self.era = 1;
+    }
+
+    /// Counts a step and brings the signals up to its readings.
+    #[inline(always)]
+    pub fn take_in(&mut self, plan: &Plan, readings: &[f64]) -> Intake {
+        self.step += 1;
+        let (mut changed_bits, mut digest) = (0, 0);
+        for (signal, &reading) in self.signals.iter_mut().zip(readings) {
+            changed_bits |= std::mem::replace(signal, reading).to_bits() ^ reading.to_bits();
+            digest = scramble(digest ^ reading.to_bits());
+        }
+        let moved = changed_bits != 0 || plan.signals.lags;
+        if moved && self.signals.len() > readings.len() {
+            plan.signals
+                .derive(&mut self.signals, &mut self.history, self.step);
+        }
+        let first_stirred = if moved {
+            self.next_stirred(plan, 0)
+        } else {
+            None
+        };
+        Intake {
+            moved,
+            first_stirred,
+            digest,
+        }
+    }
+
+    /// The first term from `start` on whose signal has left its calm.
+    #[inline(always)]
+    pub fn next_stirred(&self, plan: &Plan, start: usize) -> Option<usize> {
+        let terms = start..self.calm.len().min(plan.watched.len());
+        terms
+            .into_iter()
+            .find(|&term| !self.calm[term].holds(self.signals[plan.watched[term]]))
+    }
+
+    /// Whether a step can change nothing more than its signals.
+    #[inline(always)]
+    pub fn is_quiet(&self, intake: Intake) -> bool {
+        intake.first_stirred.is_none() && self.step < self.next_deadline && !self.unplaced
     }
 
     /// Makes the next step look at every term.

@@ -25,7 +25,7 @@ impl Cost {
     }
 
     /// The side that the signals put this want on, and what it costs while due.
-    #[inline]
+    #[inline(always)]
     pub fn assess(&self, before: Side, signal: impl Fn(usize) -> f64) -> (Side, f64) {
         let reading = signal(self.limit.signal);
         let side = self.limit.side(before, reading);
