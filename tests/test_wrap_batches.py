@@ -1,5 +1,6 @@
 """Every batched API pays what single environments would, against the real libraries."""
 
+import copy
 from functools import partial
 
 import envpool
@@ -255,12 +256,11 @@ def test_nothing_is_paid_across_an_ending_that_an_error_hid(api):
     assert [env.step([0, 0])[1][0] for _ in range(2)] == [0, 0]
 
 
-def test_a_vector_that_rounds_a_sense_is_warned_about():
-    env = iga.wrap(pair([[{"x": 0}, 0.5]], [[0, 0.25, 0.75, 1]]), KEEP)
+def test_an_integer_in_the_first_environment_does_not_round_the_others():
+    env = iga.wrap(pair([[{"x": 0}, {"x": 0}, {"x": True}]], [[0, 0.25, 0.75]]), KEEP)
     env.reset()
-    env.step([0, 0])
-    with pytest.warns(UserWarning, match="always give it as a float"):
-        env.step([0, 0])
+    assert list(env.step([0, 0])[1]) == [0, 0.25]
+    assert list(copy.deepcopy(env).step([0, 0])[1]) == [1, 0.5]
 
 
 def test_lists_and_arrays_in_vector_infos_are_read():

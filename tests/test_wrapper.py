@@ -351,13 +351,15 @@ def test_bad_arguments_are_refused_at_once(wants, options, error, message):
 
 
 @pytest.mark.filterwarnings("error")
-def test_reading_normalised_observations_is_warned_about():
+def test_reading_normalised_observations_is_refused():
     single = gymnasium.wrappers.NormalizeObservation(Scripted([0, 1]))
     batch = gymnasium.wrappers.vector.NormalizeObservation(gymnasium.make_vec("CartPole-v1", 2))
     iga.wrap(single, "grow x")
     for env in single, batch:
-        with pytest.warns(UserWarning, match="normalise after"):
+        with pytest.raises(ValueError, match="normalise after"):
             iga.wrap(env, "grow obs[0]")
+        with pytest.warns(UserWarning, match="normalise after"):
+            iga.wrap(env, "grow first", channels={"first": lambda obs, info: obs[0]})
 
 
 def test_what_is_not_an_environment_is_refused():

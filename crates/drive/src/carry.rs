@@ -92,11 +92,7 @@ impl<'a> Carry<'a> {
         let mut life = Life::new(self.new);
         (life.phase, life.number, life.step, life.era) =
             (old.phase, old.number, old.step, old.era + 1);
-        let held = old
-            .accounts
-            .iter()
-            .filter(|account| account.register == Register::Held);
-        life.holds_closed = old.holds_closed + held.count() as u64;
+        life.holds_closed = old.holds_closed + old.holds_open();
         life.memory = old.memory.clone();
         for &want in &self.retired {
             self.remember(old, want, &mut life.memory);

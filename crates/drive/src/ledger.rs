@@ -79,18 +79,33 @@ impl Turn<'_> {
         intake: Intake,
         ending: Option<Ending>,
     ) -> Result<Option<Ending>, ImagineError> {
-        if let Some(ending) = ending {
-            return Ok(Some(self.end(ending)));
+        let ending = ending.map(|told| match told {
+            Ending::Terminated if self.completes_reaches() => Ending::Success,
+            told => told,
+        });
+        let is_death = matches!(ending, Some(Ending::Death | Ending::Terminated));
+        let forfeits = is_death && !self.plan.costs.is_empty();
+        self.settle(intake.first_stirred, !forfeits);
+        // A learner bootstraps from the agenda at a time-out, so that is kept up like any other.
+        if matches!(ending, None | Some(Ending::TimeOut)) {
+            self.tend_registers(intake.moved)?;
         }
-        self.settle(intake.first_stirred, true);
+        if let Some(ending) = ending {
+            self.end(ending, forfeits);
+        }
+        Ok(ending)
+    }
+
+    #[inline(always)]
+    fn tend_registers(&mut self, moved: bool) -> Result<(), ImagineError> {
         let timed_out = self.life.step >= self.life.next_deadline;
         if timed_out {
             self.time_out();
         }
-        if self.life.unplaced && (intake.moved || timed_out || self.imagination.is_some()) {
+        if self.life.unplaced && (moved || timed_out || self.imagination.is_some()) {
             self.propose()?;
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Brings terms up to date: the costs first, since a broken `never` stops ground paying.
@@ -344,17 +359,10 @@ impl Turn<'_> {
         }
     }
 
-    /// Settles the last step. A `Terminated` that comes back was taken for death.
+    /// Closes the life. A `Terminated` that gets this far is taken for death.
     #[inline(never)]
-    fn end(&mut self, ending: Ending) -> Ending {
-        let ending = match ending {
-            Ending::Terminated if self.completes_reaches() => Ending::Success,
-            told => told,
-        };
+    fn end(&mut self, ending: Ending, forfeits: bool) {
         let plan = self.plan;
-        let forfeits =
-            matches!(ending, Ending::Death | Ending::Terminated) && !plan.costs.is_empty();
-        self.settle(self.life.next_stirred(plan, 0), !forfeits);
         let before = self.life.potential;
         if forfeits {
             for cost in &plan.costs {
@@ -374,10 +382,9 @@ impl Turn<'_> {
             crate::ticks::amount(before - self.life.potential),
             0.0,
         );
-        (0..plan.entries.len()).for_each(|want| self.release(want));
+        self.life.holds_closed += self.life.holds_open();
         self.life.era += 1;
         self.life.phase = if forfeits { Phase::Dead } else { Phase::Ended };
-        ending
     }
 
     /// Whether the present signals bring the last of the `reach` wants to arrive.

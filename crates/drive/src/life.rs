@@ -210,6 +210,13 @@ impl Life {
         matches!(self.phase, Phase::Blind | Phase::Edited | Phase::Alive)
     }
 
+    pub fn holds_open(&self) -> u64 {
+        self.accounts
+            .iter()
+            .filter(|account| account.register == Register::Held)
+            .count() as u64
+    }
+
     /// Whether a want that may wait on the one before it is open.
     #[inline]
     pub fn has_opened(&self, want: usize, follows: bool) -> bool {

@@ -147,17 +147,18 @@ class Driven:
         rungs = dict(zip(senses, map(keywords.rung, columns), strict=True))
         return keeps + keywords.grow_lines(senses, rungs)
 
-    def _warn_of_drift(self, env: Any) -> None:
-        """Warn if senses may be read from observations whose meaning changes in training."""
-        if not self._callbacks.channels and not re.search(r"\bobs\b", self.wants):
-            return
+    def _guard_against_drift(self, env: Any) -> None:
+        """Keep senses from being read from observations whose meaning changes in training."""
+        problem = (
+            "NormalizeObservation rescales `obs` as it learns, so limits on it will "
+            "drift; wrap with the drive first, and normalise after"
+        )
         while isinstance(env, Wrapper | VectorWrapper):
             if type(env).__name__ == "NormalizeObservation":
-                warnings.warn(
-                    "NormalizeObservation rescales `obs` as it learns, so limits on it will "
-                    "drift; wrap with the drive first, and normalise after",
-                    stacklevel=4,
-                )
+                if re.search(r"\bobs\b", self.wants):
+                    raise ValueError(problem)
+                if self._callbacks.channels:
+                    warnings.warn(problem, stacklevel=4)
             env = env.env
 
     def _walk(self, sample: Callable[[], Any], seed: int, steps: int) -> Iterator[None]:

@@ -45,7 +45,7 @@ class DriveWrapper(Driven, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstruc
         )
         if space is not None:
             self.observation_space = space
-        self._warn_of_drift(env)
+        self._guard_against_drift(env)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 
 from iga.wrapper.driven import Driven
 from iga.wrapper.options import Options, Wants
+from iga.wrapper.stacking import stack_without_rounding
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,6 +30,7 @@ class VectorDriveWrapper(Driven, VectorWrapper):
 
     def __init__(self, env: Any, wants: Wants | None = None, **options: Unpack[Options]) -> None:
         VectorWrapper.__init__(self, env)
+        stack_without_rounding(env)
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self._same_step = self._mode is AutoresetMode.SAME_STEP
         space = self._attach(
@@ -42,7 +44,7 @@ class VectorDriveWrapper(Driven, VectorWrapper):
         if space is not None:
             self.single_observation_space = space
             self.observation_space = self._batched(space)
-        self._warn_of_drift(env)
+        self._guard_against_drift(env)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

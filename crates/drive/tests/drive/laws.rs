@@ -223,6 +223,18 @@ proptest! {
     }
 
     #[test]
+    fn a_time_out_shows_the_agenda_that_living_on_would(text in any_wants(), start in path(), last in row()) {
+        let seen = |ending| {
+            let mut drive = after(&text, &start);
+            let pay = step(&mut drive, &last, ending);
+            let mut features = vec![0.0; drive.feature_count()];
+            drive.features(0, &mut features);
+            (pay, features)
+        };
+        prop_assert_eq!(seen(Some(Ending::TimeOut)), seen(None));
+    }
+
+    #[test]
     fn a_saved_copy_pays_identically(text in any_wants(), start in path(), rest in path(), lines in want(true)) {
         let mut drive = after(&text, &start);
         if let Ok(wants) = drive.wants().edited(&Edit::parse(&lines).unwrap()) {

@@ -39,7 +39,6 @@ pub(super) struct Notes {
     /// Lanes whose life ended in a call that failed, so that the ledger never heard.
     pub is_cut: Vec<bool>,
     pub warned_of_death: bool,
-    pub warned_of_rounding: bool,
 }
 
 #[derive(Serialize, Deserialize)]

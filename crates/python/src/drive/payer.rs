@@ -244,18 +244,6 @@ impl Payer {
             notes.warned_of_death = true;
             warn(py, ASSUMED_DEATH)?;
         }
-        if let Some(sense) = self
-            .reader
-            .rounded_sense()
-            .filter(|_| !notes.warned_of_rounding)
-        {
-            notes.warned_of_rounding = true;
-            let message = format!(
-                "sense `{sense}` came as floats and now as integers; a Gymnasium vector rounds \
-                 every environment's value to the first one's type, so always give it as a float"
-            );
-            warn(py, &message)?;
-        }
         Ok(())
     }
 }

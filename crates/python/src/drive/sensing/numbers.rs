@@ -143,11 +143,6 @@ impl<'a> Numbers<'a> {
         })
     }
 
-    /// Whether the array's type cannot hold a fraction.
-    pub fn is_whole(&self) -> bool {
-        !matches!(self.kind, Kind::F32 | Kind::F64)
-    }
-
     /// The element at `index`, if that picks exactly one.
     #[inline]
     pub fn get(&self, index: impl Iterator<Item = Option<isize>>) -> Option<f64> {

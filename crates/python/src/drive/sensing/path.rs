@@ -72,8 +72,6 @@ impl Path {
     }
 
     /// Hands each row's number to `put`, or why it has none to `miss`.
-    ///
-    /// For a stacked array, it says whether the array's type was whole.
     #[inline]
     pub fn gather<E>(
         &self,
@@ -81,13 +79,13 @@ impl Path {
         rows: &[usize],
         mut put: impl FnMut(usize, f64),
         mut miss: impl FnMut(usize, Miss) -> Result<(), E>,
-    ) -> Result<Option<bool>, E> {
+    ) -> Result<(), E> {
         let mut masks = Vec::new();
         let stack = match view {
             View::Stacked(values) => match find_stack(values.clone(), &self.0, &mut masks) {
                 Ok(stack) => Some(stack),
                 Err(Miss::Absent) => None,
-                Err(why) => return miss(rows[0], why).map(|()| None),
+                Err(why) => return miss(rows[0], why),
             },
             _ => None,
         };
@@ -115,7 +113,7 @@ impl Path {
                     }
                 }
             }
-            return Ok(Some(numbers.is_whole()));
+            return Ok(());
         }
         for &row in rows {
             let is_shown = || masks.iter().filter_map(flags).all(|mask| mask.shows(row));
@@ -130,7 +128,7 @@ impl Path {
                 Err(why) => miss(row, why)?,
             }
         }
-        Ok(None)
+        Ok(())
     }
 }
 

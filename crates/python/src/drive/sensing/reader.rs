@@ -77,9 +77,6 @@ pub(crate) struct Reader {
     senses: Vec<String>,
     sources: Vec<Source>,
     has_channels: bool,
-    /// Which senses have come in a stacked array that can hold fractions.
-    was_fractional: Vec<bool>,
-    rounded: Option<usize>,
 }
 
 impl Reader {
@@ -106,8 +103,7 @@ impl Reader {
         Self {
             senses: senses.to_vec(),
             has_channels: sources.iter().any(|it| matches!(it, Source::Channel(_))),
-            was_fractional: vec![false; senses.len()],
-            rounded: None,
+
             sources,
         }
     }
@@ -140,13 +136,7 @@ impl Reader {
                 Source::Info(path) => (path, &scene.info),
             };
             let put = |row: usize, value: f64| values[row * width + sense] = value;
-            match path.gather(view, rows, put, |row, why| miss(row, sense, why))? {
-                Some(false) => self.was_fractional[sense] = true,
-                Some(true) if moment == Moment::Step && self.was_fractional[sense] => {
-                    self.rounded = Some(sense);
-                }
-                _ => {}
-            }
+            path.gather(view, rows, put, |row, why| miss(row, sense, why))?;
         }
         for &row in rows.iter().take_while(|_| self.has_channels) {
             let mut shown = None;
@@ -160,12 +150,6 @@ impl Reader {
             }
         }
         Ok(())
-    }
-
-    /// A sense whose stacked array has turned from fractions to whole numbers, if one has.
-    #[inline]
-    pub fn rounded_sense(&self) -> Option<&str> {
-        self.rounded.map(|sense| self.senses[sense].as_str())
     }
 
     /// The exception for a fault. `when` is such as "at step 3".
