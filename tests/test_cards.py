@@ -232,6 +232,14 @@ def test_the_manuals_card_passes(tmp_path):
 SHIPPED = sorted(path.stem for path in (ROOT / "cards").glob("*.toml"))
 
 
+def test_shipped_cards_are_judged_and_unedited_in_the_checkout_and_outside_it(tmp_path):
+    inside = iga(ROOT, "verdicts --json")
+    assert inside.returncode == 0, inside.stderr
+    assert sorted({row["card"] for row in json.loads(inside.stdout)}) == SHIPPED
+    assert printed(tmp_path, "verdicts") == json.loads(inside.stdout)
+    assert [card["card"] for card in printed(tmp_path, "card list")] == SHIPPED
+
+
 @pytest.mark.parametrize("name", SHIPPED)
 def test_every_shipped_card_runs_outside_the_checkout(tmp_path, name):
     done = iga(tmp_path, f"card run {name} --smoke")

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use iga_drive::grouped;
 use iga_experiments::Error;
@@ -11,7 +12,7 @@ use iga_experiments::cards::{
     Attempt, Card, Finished, Fleet, GateKind, Judgement, LocalFleet, Mode, Outcome, Results,
     Sitting, Verdict, choose_from, judge,
 };
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use serde::Serialize;
 
 use super::shipped::{self, CARDS, RESULTS};
@@ -294,8 +295,12 @@ fn work(
         all - done,
         sitting.folder().display()
     );
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left")
-        .expect("the template is fixed");
+    let show_left = |state: &ProgressState, text: &mut dyn std::fmt::Write| {
+        let _ = text.write_str(&time_left(state.elapsed(), state.fraction().into()));
+    };
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {left}")
+        .expect("the template is fixed")
+        .with_key("left", show_left);
     let bar = ProgressBar::new(BAR_LENGTH).with_style(style);
     interrupt::listen();
     let finished = sitting.run(fleet, &|share, outcomes| {
@@ -306,9 +311,9 @@ fn work(
                 Some(cause) => bar.suspend(|| eprintln!("FAILED {name}: {cause}")),
                 // A log file gets a line for each run, since it cannot show a bar.
                 None if !std::io::stderr().is_terminal() => {
-                    let left = HumanDuration(bar.eta());
+                    let left = time_left(bar.elapsed(), share);
                     eprintln!(
-                        "{:>4.0}%  {left:#} left  {name}: {:.1} s",
+                        "{:>4.0}%  {left}  {name}: {:.1} s",
                         100.0 * share,
                         run.seconds
                     );
@@ -323,4 +328,12 @@ fn work(
     });
     bar.finish_and_clear();
     finished
+}
+
+/// By the mean pace, since arms differ too much in speed for the recent pace to tell.
+fn time_left(elapsed: Duration, share: f64) -> String {
+    let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - share) / share);
+    left.map_or(String::new(), |left| {
+        format!("{:#} left", HumanDuration(left))
+    })
 }

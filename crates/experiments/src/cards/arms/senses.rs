@@ -108,16 +108,17 @@ impl Calibration {
 
     /// The audit of this seed's heads.
     pub fn audit(&self, arm: &Setting, task: &Task<'_>, place: &Place<'_>) -> Result<Audit, Error> {
-        let [fitting, held_out] = self.walks(&self.setting(arm), task, place)?;
+        let [fitting, held_out] = self.walks(&self.setting(arm), task, place, 0.0)?;
         Ok(Heads::fit(&fitting, self.method).audit(&held_out, Gate::default())?)
     }
 
-    /// This seed's walks, to fit on and to audit on.
+    /// This seed's walks, to fit on and to audit on. They count as `share` of the task.
     fn walks(
         &self,
         setting: &Setting,
         task: &Task<'_>,
         place: &Place<'_>,
+        share: f64,
     ) -> Result<[Walk<'static>; 2], Error> {
         let (world, senses) = self.world(setting, task.source, place)?;
         let offered = &world.spec().senses;
@@ -133,6 +134,7 @@ impl Calibration {
             world,
             task,
             steps: 0,
+            share_of_step: share / (self.frames + self.held_out) as f64,
         };
         let mut walk = |frames, stream| {
             let seed = derive_seed(derive_seed(task.job.seed, STREAM), stream);
@@ -150,6 +152,7 @@ struct Walked<'a> {
     places: Vec<usize>,
     task: &'a Task<'a>,
     steps: usize,
+    share_of_step: f64,
 }
 
 impl World for Walked<'_> {
@@ -163,7 +166,8 @@ impl World for Walked<'_> {
 
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
         self.steps += 1;
-        if self.steps.is_multiple_of(STEPS_UNWATCHED) && (self.task.watch)(0.0).is_break() {
+        let share = self.steps as f64 * self.share_of_step;
+        if self.steps.is_multiple_of(STEPS_UNWATCHED) && (self.task.watch)(share).is_break() {
             return Err("the walk was stopped".into());
         }
         self.world.step(action)
@@ -284,7 +288,7 @@ impl Kind for Senses {
         if task.is_smoke() {
             (calibration.frames, calibration.held_out) = (SMOKE_FRAMES, SMOKE_FRAMES);
         }
-        let [fitting, held_out] = calibration.walks(&self.setting, task, &task.place)?;
+        let [fitting, held_out] = calibration.walks(&self.setting, task, &task.place, 1.0)?;
         let heads = Heads::fit(&fitting, calibration.method);
         let audit = heads.audit(&held_out, Gate::default())?;
         let (mut measures, [partial, over_pca]) = (measures(&audit), CONTROLS);
