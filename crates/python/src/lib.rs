@@ -1,6 +1,7 @@
 //! `iga._core`: the Rust crates as Python sees them.
 
 mod drive;
+mod fleet;
 mod loops;
 mod senses;
 mod training;
@@ -14,6 +15,7 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
         ("drive", drive::register),
+        ("fleet", fleet::register),
         ("loops", loops::register),
         ("senses", senses::register),
         ("training", training::register),

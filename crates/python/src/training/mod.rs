@@ -18,7 +18,8 @@ pub(crate) use source::PythonWorlds;
 #[pyfunction]
 fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     let arguments = std::iter::once("iga".into()).chain(arguments);
-    py.detach(|| iga::cli::main(arguments, &PythonWorlds::default()))
+    let source = PythonWorlds::default();
+    py.detach(|| iga::cli::main_with_fleet(arguments, &source, &crate::fleet::connect))
 }
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
