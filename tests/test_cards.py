@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from iga.envs import PackageCrafter
+
 ROOT = Path(__file__).parent.parent
 IGA = [sys.executable, "-m", "iga"]
 CARD = """
@@ -244,3 +246,15 @@ def test_shipped_cards_are_judged_and_unedited_in_the_checkout_and_outside_it(tm
 def test_every_shipped_card_runs_outside_the_checkout(tmp_path, name):
     done = iga(tmp_path, f"card run {name} --smoke")
     assert done.returncode == 0, done.stderr
+
+
+def test_the_crafter_package_repeats_a_dealt_life_from_its_seed():
+    def life():
+        env = PackageCrafter(random_start=True, deal_at_start=1)
+        _, info = env.reset(seed=3)
+        assert info["inventory"]["diamond"] + info["inventory"]["iron"] > 0
+        for _ in range(300):
+            env.step(0)
+        return [(type(it), *it.pos) for it in env.game._world.objects]
+
+    assert life() == life()

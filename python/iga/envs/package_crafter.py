@@ -20,13 +20,16 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
 
     Spaces and senses are those of ``iga/Crafter-v0``, and so are the info keys
     ``inventory``, ``daylight``, ``achievements`` and ``achievements_total``.
-    A seed fixes the map, but the package does not replay a life exactly.
+    A seed and the actions fix a life, unless ``render`` is called: drawing the night
+    uses the package's dice.
 
     Args:
         pixels: Show the package's own picture in place of our symbols.
         life_cap: Steps before a life is truncated.
         random_start: Start each life at a random time of day, for calibrating senses.
         deal: Deal every counter at random at each step, for calibrating senses.
+        deal_at_start: The share of lives that start with dealt counters. Slow heads need
+            them to see the values that random play seldom reaches.
         render_mode: ``"rgb_array"`` or ``None``.
 
     Attributes:
@@ -43,6 +46,7 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         *,
         random_start: bool = False,
         deal: bool = False,
+        deal_at_start: float = 0.0,
     ) -> None:
         try:
             import crafter  # type: ignore[import-untyped]
@@ -57,6 +61,8 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self.game = crafter.Env(length=life_cap)
         self._life_cap, self._random_start, self._deal = life_cap, random_start, deal
+        self._deal_at_start = deal_at_start
+        self._balance, self.game._balance_chunk = self.game._balance_chunk, self._balance_in_order
         if not pixels:
             # Drawing takes most of the package's time, so symbols replace it at the source.
             self.game._obs = self._symbols
@@ -72,6 +78,10 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
             self.game._step = int(self.np_random.integers(_DAY))
             self.game._length = self.game._step + self._life_cap
             self.game._update_time()
+        if self._deal_at_start and self.np_random.random() < self._deal_at_start:
+            self._deal_counters(least_health=1)
+            self.game._last_health = self.game._player.health
+        if self._random_start or self._deal_at_start:
             observation = self.game._obs()
         return np.ascontiguousarray(observation), self._info()
 
@@ -80,8 +90,7 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         if not self.action_space.contains(action):
             raise ValueError(f"there is no action {action!r}; choose from 0 to 16")
         if self._deal:
-            inventory = self.game._player.inventory
-            inventory.update({name: int(self.np_random.integers(10)) for name in inventory})
+            self._deal_counters(least_health=0)
         observation, reward, done, info = self.game.step(int(action))
         died = info["discount"] == 0
         return np.ascontiguousarray(observation), reward, died, done and not died, self._info()
@@ -89,6 +98,15 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         """The package's picture, if ``render_mode`` is set."""
         return self.game.render() if self.render_mode else None
+
+    def _deal_counters(self, least_health: int) -> None:
+        inventory = self.game._player.inventory
+        for name in inventory:
+            inventory[name] = int(self.np_random.integers(least_health * (name == "health"), 10))
+
+    def _balance_in_order(self, chunk: Any, things: Any) -> None:
+        # The package picks a creature to remove from a set, whose order follows memory addresses.
+        self._balance(chunk, sorted(things, key=lambda thing: tuple(thing.pos)))
 
     def _symbols(self) -> Any:
         world, player = self.game._world, self.game._player
