@@ -39,6 +39,8 @@ pub struct Standing {
     pub pay: f64,
     /// For a `keep`, `via` or `never`, the share of steps on which it was not due.
     pub in_range: Option<f64>,
+    /// For a finished `grow` or `reach`, the step at which it arrived.
+    pub done_at: Option<u64>,
 }
 
 pub(crate) fn show(value: f64) -> Number {
@@ -137,6 +139,7 @@ impl Drive {
                     status,
                     pay: amount(account.paid),
                     in_range,
+                    done_at: (status == Status::Done).then_some(account.arrived_at),
                 }
             })
     }

@@ -236,6 +236,7 @@ impl Turn<'_> {
                 .next()
                 .map_or(0.0, |signal| self.life.signals[signal]);
             self.note(kind, ground.want, reading, 0.0);
+            self.life.accounts[ground.want].arrived_at = self.life.step;
             self.release(ground.want);
         }
         let account = &self.life.accounts[ground.want];

@@ -58,6 +58,8 @@ pub(crate) struct Account {
     pub deadline: u64,
     /// When it last timed out, which is its place in the queue.
     pub timed_out: u64,
+    /// When it last arrived at a goal, or 0.
+    pub arrived_at: u64,
     pub register: Register,
     pub side: Side,
     pub due: bool,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use iga_drive::{Drive, Status, Wants};
+use iga_drive::{Drive, Wants};
 use iga_worlds::{Action, Ending, Frame, Observation, Spec, Step, World, WorldError};
 
 use crate::Error;
@@ -18,7 +18,7 @@ struct Shared {
 
 /// A world whose reward is the drive's pay, and whose observation shows the agenda.
 ///
-/// Its measures are the world's, then `task_reward`, `drive_reward` and two for each want.
+/// Its measures are the world's, then `task_reward`, `drive_reward` and each want's own.
 pub struct Driven {
     world: Box<dyn World>,
     drive: Drive,
@@ -59,13 +59,13 @@ impl Driven {
         spec.measures
             .extend(["task_reward", "drive_reward"].map(String::from));
         for (want, name) in drive.wants().iter().zip(drive.wants().names()) {
-            let outcome = if want.verb().is_cost() {
-                "in_range"
+            let kinds: &[&str] = if want.verb().is_cost() {
+                &["pay", "in_range"]
             } else {
-                "done"
+                &["pay", "done", "done_at"]
             };
             spec.measures
-                .extend([format!("pay.{name}"), format!("{outcome}.{name}")]);
+                .extend(kinds.iter().map(|kind| format!("{kind}.{name}")));
         }
         Ok(Self {
             offered: vec![0.0; spec.senses.len()],
@@ -176,16 +176,15 @@ impl World for Driven {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
         let wants = self.drive.standings(0).flat_map(|standing| {
-            [
-                standing.pay,
-                standing
-                    .in_range
-                    .unwrap_or(f64::from(standing.status == Status::Done)),
-            ]
+            let done_at = standing.done_at.map_or(f64::NAN, |step| step as f64);
+            match standing.in_range {
+                Some(share) => [Some(standing.pay), Some(share), None],
+                None => [standing.pay, f64::from(standing.done_at.is_some()), done_at].map(Some),
+            }
         });
         let values = [self.task_return, self.drive.life_pay(0)]
             .into_iter()
-            .chain(wants);
+            .chain(wants.flatten());
         added
             .iter_mut()
             .zip(values)

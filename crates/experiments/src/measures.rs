@@ -8,7 +8,8 @@ use iga_worlds::{Ending, crafter_score};
 /// Statistics by name.
 ///
 /// Every life has `length`, `died`, `succeeded`, `task_reward` and `drive_reward`,
-/// and for each want `pay.NAME` with `in_range.NAME` or `done.NAME`. Its world adds more.
+/// and for each want `pay.NAME` with `in_range.NAME`, or with `done.NAME` and
+/// `done_at.NAME`. Its world adds more.
 pub type Measures = BTreeMap<String, f64>;
 
 /// Running means over many lives of one world, kept by position so that adding a life is cheap.

@@ -453,6 +453,15 @@ fn standings_split_the_pay_and_count_time_in_range() {
 }
 
 #[test]
+fn standings_tell_when_each_want_was_finished() {
+    let mut drive = drive("grow x up to 2\nreach y\ngrow z");
+    let rows = [[0.0; 3], [1.0; 3], [1.0; 3], [2.0; 3], [3.0; 3]];
+    live(&mut drive, &rows, None);
+    let steps: Vec<_> = drive.standings(0).map(|it| it.done_at).collect();
+    assert_eq!(steps, [Some(3), Some(1), None]);
+}
+
+#[test]
 fn the_policy_sees_what_is_due_and_what_is_spent() {
     let mut drive = drive("keep b above 1 worst 0\ngrow x once\nreach y above 4");
     let mut features = [9.0; 6];

@@ -143,7 +143,13 @@ fn by_want(wants: &Wants, measures: &Measures) -> String {
         let pay = measure("pay", &name).unwrap_or(0.0);
         let outcome = match (measure("in_range", &name), measure("done", &name)) {
             (Some(share), _) => format!("  in range {:.0}% of the time", 100.0 * share),
-            (_, Some(share)) if share > 0.0 => format!("  done in {:.0}% of lives", 100.0 * share),
+            (_, Some(share)) if share > 0.0 => {
+                let step = measure("done_at", &name).unwrap_or(0.0);
+                format!(
+                    "  done in {:.0}% of lives, about step {step:.0}",
+                    100.0 * share
+                )
+            }
             _ => String::new(),
         };
         rows.push((
