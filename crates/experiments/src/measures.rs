@@ -12,6 +12,9 @@ use iga_worlds::{Ending, crafter_score};
 /// `done_at.NAME`. Its world adds more.
 pub type Measures = BTreeMap<String, f64>;
 
+/// The measure that holds a world's own reward, in runs where a learned model stood in for it.
+pub(crate) const TRUE_REWARD: &str = "true_reward";
+
 /// Running means over many lives of one world, kept by position so that adding a life is cheap.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tally {

@@ -70,12 +70,18 @@ impl WorldSource for NativeWorlds {
             },
             "depot" => Recipe {
                 wants: Some(include_str!("../../../wants/depot.wants").into()),
+                // With less exploration, an agent that fears an empty battery may never leave the dock.
+                learner: Settings {
+                    entropy_weight: 0.06,
+                    discount: 0.9,
+                    ..Settings::default()
+                },
                 ..plain
             },
             "crafter" => Recipe {
                 wants: Some(include_str!("../../../wants/crafter.wants").into()),
                 steps: if name == "crafter" {
-                    20_000_000
+                    30_000_000
                 } else {
                     3_000_000
                 },

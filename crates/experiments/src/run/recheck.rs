@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Evaluated, LIVES, Recording, Run, Summary};
 use crate::driven::mix;
+use crate::measures::TRUE_REWARD;
 use crate::{Error, WorldSource};
 
 /// What a second look at a run found. It prints as a short account.
@@ -50,6 +51,9 @@ impl Run {
             .is_ok_and(|world| !world.state_key(&mut Vec::new()))
         {
             world = Err("this world does not promise to repeat a life".into());
+        }
+        if summary.after.contains_key(TRUE_REWARD) {
+            world = Err("its reward came from a learned model, which a run does not store".into());
         }
         if summary.ledger.steps != summary.steps {
             let (audited, trained) = (summary.ledger.steps, summary.steps);

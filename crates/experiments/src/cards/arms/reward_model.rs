@@ -10,10 +10,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::Deserialize;
 
 use super::{Setting, Task};
+use crate::measures::TRUE_REWARD;
 use crate::{Error, Recipe, WorldRequest, WorldSource};
 
-/// A life's total of the reward that the model stands in for.
-pub(super) const MEASURE: &str = "true_reward";
 /// Far from the streams that training, evaluation and calibration draw on.
 const STREAM: u64 = u64::MAX - 2;
 const MAX_BYTES: usize = 2 << 30;
@@ -107,7 +106,7 @@ impl WorldSource for Modelled<'_> {
     fn make(&self, request: WorldRequest<'_>) -> Result<Vec<Box<dyn World>>, WorldError> {
         let wrap = |world: Box<dyn World>| {
             let mut spec = world.spec().clone();
-            spec.measures.push(MEASURE.into());
+            spec.measures.push(TRUE_REWARD.into());
             let (seen, regressor) = (Observations::new(&spec.layout, 1), self.regressor.clone());
             Box::new(ModelledWorld {
                 world,

@@ -7,7 +7,7 @@ use iga_learn::Settings;
 use iga_worlds::World;
 use serde::Deserialize;
 
-use super::reward_model::{self, RewardModel};
+use super::reward_model::RewardModel;
 use super::senses::{self, Calibration};
 use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, read_wants};
 use crate::{Error, Recipe, Run, WorldSource};
@@ -165,7 +165,7 @@ impl Kind for Train {
             model
                 .check(world.spec())
                 .map_err(|cause| place.at("reward_model").error(cause))?;
-            measures.push(reward_model::MEASURE.into());
+            measures.push(crate::measures::TRUE_REWARD.into());
         }
         measures.extend(recipe.worlds(source, 1)?[0].spec().measures.iter().cloned());
         if measures
