@@ -73,6 +73,12 @@ impl Auditor {
             );
         }
 
+        self.check_recurrence(plan, life, digest);
+    }
+
+    /// Compares the total with an earlier visit's. A step that pays nothing needs no more.
+    #[inline(always)]
+    pub fn check_recurrence(&mut self, plan: &Plan, life: &Life, digest: u64) {
         let hash = state_hash(plan, life, digest);
         let key = hash & !ERA_BITS | life.era & ERA_BITS;
         let total = self.paid();

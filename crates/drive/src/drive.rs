@@ -9,10 +9,11 @@ use crate::audit::Audit;
 use crate::auditor::Auditor;
 use crate::carry::Carry;
 use crate::error::Error;
-use crate::ledger::Turn;
+
 use crate::life::{Life, Phase};
 use crate::plan::Plan;
-use crate::proposer::{Imagine, Scratch};
+use crate::proposer::{Imagine, ImagineError, Scratch};
+use crate::teller::{Lane, Teller};
 use crate::ticks::amount;
 use crate::trace::{Event, EventKind, TRACE_LEN, Trace};
 use crate::wants::{MAX_NUMBER, Wants};
@@ -41,13 +42,6 @@ pub struct Options {
     pub imagination: Option<Arc<dyn Imagine>>,
 }
 
-/// One environment's place in the batch.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Lane {
-    pub life: Life,
-    pub auditor: Auditor,
-}
-
 /// Pays each lane of a batch the change in its life's potential.
 ///
 /// A call that returns an error has changed nothing. Methods that only read a
@@ -62,6 +56,8 @@ pub struct Drive {
     /// The audit of lives that are over.
     pub(crate) closed: Audit,
     pub(crate) scratch: Scratch,
+    /// How many lanes have a life under way.
+    pub(crate) open_lanes: usize,
     in_transaction: bool,
 }
 
@@ -94,6 +90,7 @@ impl Drive {
             trace: Trace::new(Vec::new()),
             closed: Audit::default(),
             scratch: Scratch::new(),
+            open_lanes: 0,
             in_transaction: false,
         })
     }
@@ -150,18 +147,7 @@ impl Drive {
     /// at its first step is charged then.
     pub fn begin(&mut self, lane: usize, readings: Option<&[f64]>) -> Result<(), Error> {
         self.check_begin(lane, readings)?;
-        self.atomically(|drive| {
-            if drive.is_alive(lane) {
-                drive.close(lane);
-            }
-            drive
-                .turn(lane)
-                .begin(readings)
-                .map_err(Error::Imagination)?;
-            let Lane { life, auditor } = &mut drive.lanes[lane];
-            auditor.begin(&drive.plan, life);
-            Ok(())
-        })
+        self.serve(|teller, lanes| teller.begin(lane, &mut lanes[lane], readings))
     }
 
     /// Pays one lane for one step.
@@ -173,7 +159,7 @@ impl Drive {
         ending: Option<Ending>,
     ) -> Result<f64, Error> {
         self.check_step(lane, readings)?;
-        self.atomically(|drive| drive.pay(lane, readings, ending))
+        self.serve(|teller, lanes| teller.pay(lane, &mut lanes[lane], readings, ending))
     }
 
     /// Pays every lane for one step, from one row of `readings` a lane.
@@ -192,12 +178,17 @@ impl Drive {
         let all_small = readings
             .iter()
             .fold(true, |all, reading| all & (reading.abs() <= ceiling));
-        if !all_small || !self.lanes.iter().all(|lane| lane.life.is_open()) {
+        if !all_small || self.open_lanes < lanes {
             (0..lanes).try_for_each(|lane| self.check_step(lane, row(lane)))?;
         }
-        self.atomically(|drive| {
-            for (lane, (pay, &ending)) in pay.iter_mut().zip(endings).enumerate() {
-                *pay = drive.pay(lane, row(lane), ending)?;
+        self.serve(|teller, lanes| {
+            let mut rest = readings;
+            for (index, ((lane, pay), &ending)) in
+                lanes.iter_mut().zip(pay).zip(endings).enumerate()
+            {
+                let row;
+                (row, rest) = rest.split_at(width);
+                *pay = teller.pay(index, lane, row, ending)?;
             }
             Ok(())
         })
@@ -284,121 +275,25 @@ impl Drive {
         result
     }
 
-    #[inline]
-    fn turn(&mut self, lane: usize) -> Turn<'_> {
-        Turn {
-            plan: &self.plan,
-            life: &mut self.lanes[lane].life,
-            lane,
-            trace: &mut self.trace,
-            scratch: &mut self.scratch,
-            imagination: self.options.imagination.as_deref(),
-        }
-    }
-
+    /// Lets `work` pay lanes, and undoes it all if the model fails.
     #[inline(always)]
-    fn pay(&mut self, lane: usize, readings: &[f64], ending: Option<Ending>) -> Result<f64, Error> {
-        let Lane { life, auditor } = &mut self.lanes[lane];
-        if ending.is_some() || life.phase != Phase::Alive || self.options.shaping_gamma.is_some() {
-            return self.pay_any(lane, readings, ending);
-        }
-        let (plan, before) = (&*self.plan, life.potential);
-        let intake = life.take_in(plan, readings);
-        if !life.is_quiet(intake) {
-            let (trace, scratch) = (&mut self.trace, &mut self.scratch);
-            let imagination = self.options.imagination.as_deref();
-            let mut turn = Turn {
-                plan,
-                life,
-                lane,
-                trace,
-                scratch,
-                imagination,
-            };
-            turn.respond(intake, None).map_err(Error::Imagination)?;
-        }
-        let pay = amount(life.potential - before);
-        auditor.record(plan, life, pay, intake.digest);
-        Ok(pay)
-    }
-
-    /// Pays any step, where [`Drive::pay`] keeps the ordinary one short.
-    #[inline(never)]
-    fn pay_any(
+    fn serve<T>(
         &mut self,
-        lane: usize,
-        readings: &[f64],
-        ending: Option<Ending>,
-    ) -> Result<f64, Error> {
-        if self.lanes[lane].life.phase == Phase::Edited {
-            self.read_new_senses(lane, readings)?;
-        }
-        let gamma = self.options.shaping_gamma;
-        let terminated = ending.is_some_and(|ending| ending != Ending::TimeOut);
-        // Shaping has its own rule for endings, so the ledger forfeits nothing.
-        let told = if gamma.is_some() && terminated {
-            Some(Ending::Success)
-        } else {
-            ending
-        };
-        let life = &mut self.lanes[lane].life;
-        let (before, intake) = (life.potential, life.take_in(&self.plan, readings));
-        life.phase = Phase::Alive;
-        let ended = self
-            .turn(lane)
-            .respond(intake, told)
-            .map_err(Error::Imagination)?;
-
-        let Lane { life, auditor } = &mut self.lanes[lane];
-        let pay = match gamma {
-            None => amount(life.potential - before),
-            Some(_) if terminated => amount(-before),
-            Some(gamma) => gamma * amount(life.potential) - amount(before),
-        };
-        match gamma {
-            None => auditor.record(&self.plan, life, pay, intake.digest),
-            Some(gamma) => auditor.record_shaped(&self.plan, life, pay, gamma, terminated),
-        }
-        if let Some(ending) = ended {
-            self.closed.assumed_deaths +=
-                u64::from(ending == Ending::Terminated && life.phase == Phase::Dead);
-            self.close(lane);
-        }
-        Ok(pay)
-    }
-
-    #[inline(never)]
-    fn close(&mut self, lane: usize) {
-        let Lane { life, auditor } = &mut self.lanes[lane];
-        auditor.close(
-            &self.plan,
-            life,
-            self.options.shaping_gamma.is_some(),
-            &mut self.closed,
-        );
-    }
-
-    /// Finishes an edit: senses that it added start from these readings, unpaid.
-    #[cold]
-    fn read_new_senses(&mut self, lane: usize, readings: &[f64]) -> Result<(), Error> {
-        let Lane { life, auditor } = &mut self.lanes[lane];
-        auditor.check(&self.plan, life, self.options.shaping_gamma.is_some());
-        for (signal, &reading) in life
-            .signals
-            .iter_mut()
-            .zip(readings)
-            .filter(|(it, _)| it.is_nan())
-        {
-            *signal = reading;
-        }
-        self.rebase(lane)
-    }
-
-    fn rebase(&mut self, lane: usize) -> Result<(), Error> {
-        self.turn(lane).rebase().map_err(Error::Imagination)?;
-        let Lane { life, auditor } = &mut self.lanes[lane];
-        auditor.rebase(&self.plan, life, self.options.shaping_gamma.is_some());
-        Ok(())
+        work: impl FnOnce(&mut Teller<'_>, &mut [Lane]) -> Result<T, ImagineError>,
+    ) -> Result<T, Error> {
+        let result = self.atomically(|drive| {
+            let mut teller = Teller {
+                plan: &drive.plan,
+                gamma: drive.options.shaping_gamma,
+                imagination: drive.options.imagination.as_deref(),
+                trace: &mut drive.trace,
+                scratch: &mut drive.scratch,
+                closed: &mut drive.closed,
+                open_lanes: &mut drive.open_lanes,
+            };
+            work(&mut teller, &mut drive.lanes)
+        });
+        result.map_err(Error::Imagination)
     }
 
     /// Changes the wants in every lane, in mid-life too. It pays nothing, and marks survive.
@@ -430,7 +325,7 @@ impl Drive {
                 }
                 *life = carry.apply(life);
                 if has_readings {
-                    drive.rebase(lane)?;
+                    drive.serve(|teller, lanes| teller.rebase(lane, &mut lanes[lane]))?;
                 }
             }
             // Rebasing offers every goal again, which would bury the edit itself.

@@ -37,6 +37,7 @@ mod rungs;
 mod score;
 mod signal;
 mod state;
+mod teller;
 mod terms;
 mod ticks;
 mod trace;

@@ -4,9 +4,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::agenda::Columns;
 use crate::audit::Audit;
-use crate::drive::Lane;
 use crate::life::Register;
 use crate::plan::Term;
+use crate::teller::Lane;
 use crate::trace::{Event, TRACE_LEN, Trace};
 use crate::{Drive, Error, Imagine, Options, Wants};
 
@@ -78,6 +78,11 @@ impl Drive {
             .lanes
             .iter_mut()
             .for_each(|lane| lane.life.stir(&drive.plan));
+        drive.open_lanes = saved
+            .lanes
+            .iter()
+            .filter(|lane| lane.life.is_open())
+            .count();
         let ceilings = saved.lanes.iter().flat_map(|lane| &lane.life.ceilings);
         drive.scratch.lowest_ceiling = ceilings
             .copied()
