@@ -60,8 +60,11 @@ impl Auditor {
     }
 
     /// Notes a step's pay, and makes the checks that fall due.
+    ///
+    /// Quiet steps, which never reach the ledger and pay a plain 0, are not shown to it.
+    /// Any loop that pays has a step that is, and leaving them out keeps the table for those.
     #[inline(always)]
-    pub fn record(&mut self, plan: &Plan, life: &Life, pay: f64, digest: u64) {
+    pub fn record(&mut self, plan: &Plan, life: &Life, pay: f64) {
         self.tally.total_pay += pay;
         if life.holds_closed != self.holds_checked {
             self.holds_checked = life.holds_closed;
@@ -73,13 +76,7 @@ impl Auditor {
             );
         }
 
-        self.check_recurrence(plan, life, digest);
-    }
-
-    /// Compares the total with an earlier visit's. A step that pays nothing needs no more.
-    #[inline(always)]
-    pub fn check_recurrence(&mut self, plan: &Plan, life: &Life, digest: u64) {
-        let hash = state_hash(plan, life, digest);
+        let hash = state_hash(plan, life);
         let key = hash & !ERA_BITS | life.era & ERA_BITS;
         let total = self.paid();
         let visit = &mut self.visits[hash as usize % VISITS];
@@ -222,15 +219,18 @@ fn most_potential(plan: &Plan, life: &Life) -> f64 {
     amount(most.fold(0, Ticks::saturating_add))
 }
 
-/// A hash of everything that the potential depends on, given one of the readings.
+/// A hash of everything that the potential depends on.
 #[inline(always)]
-fn state_hash(plan: &Plan, life: &Life, digest: u64) -> u64 {
+fn state_hash(plan: &Plan, life: &Life) -> u64 {
+    let readings = life.signals[..plan.signals.senses.len()].iter().copied();
     let derived = plan
         .costed_derived
         .iter()
         .map(|&signal| life.signals[signal]);
-    let start = scramble(digest ^ life.era ^ life.sides);
-    derived.fold(start, |hash, value| scramble(hash ^ value.to_bits()))
+    let start = scramble(life.era ^ life.sides);
+    readings
+        .chain(derived)
+        .fold(start, |hash, value| scramble(hash ^ value.to_bits()))
 }
 
 /// Spreads every bit of a word over all of them, by folding a wide product.
@@ -291,9 +291,9 @@ mod tests {
 
     #[test]
     fn a_loop_that_pays_is_caught_even_if_it_is_taken_back() {
-        let path = [[70.0, 0.0], [70.0, 0.0], [60.0, 0.0]];
+        let path = [[29.0, 0.0], [50.0, 0.0], [29.0, 0.0], [60.0, 0.0]];
         assert_eq!(
-            failed_checks(&path, &[(1, 0.5), (2, -0.5)], false),
+            failed_checks(&path, &[(1, 0.5), (3, -0.5)], false),
             [Check::Recurrence]
         );
     }

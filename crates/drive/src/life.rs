@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::auditor::scramble;
 use crate::carry::Memory;
 use crate::limit::Side;
 use crate::plan::Plan;
@@ -68,7 +67,9 @@ pub(crate) struct Account {
 }
 
 /// The readings of a term's watched signal that would change nothing, so that it can be skipped.
-#[derive(Clone, Copy, Debug)]
+///
+/// Its ends are finite, since JSON has no infinity.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Calm {
     pub low: f64,
     pub high: f64,
@@ -76,12 +77,12 @@ pub(crate) struct Calm {
 
 impl Calm {
     pub const NEVER: Self = Self {
-        low: f64::INFINITY,
-        high: f64::NEG_INFINITY,
+        low: f64::MAX,
+        high: f64::MIN,
     };
     pub const ALWAYS: Self = Self {
-        low: f64::NEG_INFINITY,
-        high: f64::INFINITY,
+        low: f64::MIN,
+        high: f64::MAX,
     };
 
     #[inline]
@@ -97,8 +98,6 @@ pub(crate) struct Intake {
     pub moved: bool,
     /// The first term that is not calm.
     pub first_stirred: Option<usize>,
-    /// A hash of the readings.
-    pub digest: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -116,8 +115,7 @@ pub(crate) struct Life {
     pub ceilings: Vec<f64>,
     pub accounts: Vec<Account>,
     pub marks: Vec<Mark>,
-    /// One for each of [`Plan::watched`]. Only a shortcut, so it is not saved.
-    #[serde(skip)]
+    /// One for each of [`Plan::watched`].
     pub calm: Vec<Calm>,
     /// Changes whenever a cost changes sides, and changes back with it.
     pub sides: u64,
@@ -164,10 +162,9 @@ impl Life {
     #[inline(always)]
     pub fn take_in(&mut self, plan: &Plan, readings: &[f64]) -> Intake {
         self.step += 1;
-        let (mut changed_bits, mut digest) = (0, 0);
+        let mut changed_bits = 0;
         for (signal, &reading) in self.signals.iter_mut().zip(readings) {
             changed_bits |= std::mem::replace(signal, reading).to_bits() ^ reading.to_bits();
-            digest = scramble(digest ^ reading.to_bits());
         }
         let moved = changed_bits != 0 || plan.signals.lags;
         if moved && self.signals.len() > readings.len() {
@@ -182,7 +179,6 @@ impl Life {
         Intake {
             moved,
             first_stirred,
-            digest,
         }
     }
 
@@ -236,6 +232,7 @@ impl Life {
             && self.ceilings.len() == plan.signals.senses.len()
             && self.accounts.len() == plan.entries.len()
             && self.marks.len() == plan.mark_count
+            && self.calm.len() == plan.watched.len()
             && self.accounts.iter().all(is_known)
     }
 }

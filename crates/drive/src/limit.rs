@@ -96,8 +96,8 @@ impl Limit {
             Calm::NEVER
         } else {
             Calm {
-                low: self.low,
-                high: self.high,
+                low: self.low.max(f64::MIN),
+                high: self.high.min(f64::MAX),
             }
         }
     }

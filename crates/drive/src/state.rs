@@ -65,7 +65,7 @@ impl Drive {
                 format!("it has version {version}, and this release reads {VERSION}; upgrade iga");
             return Err(Error::State(cause));
         }
-        let mut saved: Saved = serde_json::from_str(json).map_err(damaged)?;
+        let saved: Saved = serde_json::from_str(json).map_err(damaged)?;
         let options = Options {
             shaping_gamma: saved.shaping_gamma,
             imagination,
@@ -74,10 +74,7 @@ impl Drive {
         if !saved.lanes.iter().all(|lane| lane.life.fits(&drive.plan)) {
             return Err(Error::State("its lives do not match its wants".into()));
         }
-        saved
-            .lanes
-            .iter_mut()
-            .for_each(|lane| lane.life.stir(&drive.plan));
+
         drive.open_lanes = saved
             .lanes
             .iter()

@@ -73,13 +73,12 @@ impl Teller<'_> {
         }
         let intake = life.take_in(self.plan, readings);
         if life.is_quiet(intake) {
-            auditor.check_recurrence(self.plan, life, intake.digest);
             return Ok(0.0);
         }
         let before = life.potential;
         self.turn(index, life).respond(intake, None)?;
         let pay = amount(life.potential - before);
-        auditor.record(self.plan, life, pay, intake.digest);
+        auditor.record(self.plan, life, pay);
         Ok(pay)
     }
 
@@ -113,7 +112,7 @@ impl Teller<'_> {
             Some(gamma) => gamma * amount(life.potential) - amount(before),
         };
         match self.gamma {
-            None => auditor.record(self.plan, life, pay, intake.digest),
+            None => auditor.record(self.plan, life, pay),
             Some(gamma) => auditor.record_shaped(self.plan, life, pay, gamma, terminated),
         }
         if let Some(ending) = ended {
