@@ -93,6 +93,7 @@ impl<'a> Carry<'a> {
         (life.phase, life.number, life.step, life.era) =
             (old.phase, old.number, old.step, old.era + 1);
         life.holds_closed = old.holds_closed + old.holds_open();
+        life.mended_at = old.mended_at;
         life.memory = old.memory.clone();
         for &want in &self.retired {
             self.remember(old, want, &mut life.memory);
@@ -242,11 +243,13 @@ fn mark_key(want: &Want, condition: &Condition) -> String {
     )
 }
 
+/// The same for conditions in any order.
 fn done_key(want: &Want) -> String {
-    let ranges: Vec<String> = want
+    let mut parts: Vec<_> = want
         .conditions
         .iter()
-        .map(|it| it.range.to_string())
+        .map(|it| format!("{} {}", it.sense, it.range))
         .collect();
-    format!("{}: {}", want.subject(), ranges.join(", "))
+    parts.sort();
+    format!("{} {}", want.verb, parts.join(" and "))
 }

@@ -334,6 +334,18 @@ impl Drive {
         })
     }
 
+    /// Gives a lane the present readings of senses that an edit has just added, unpaid.
+    ///
+    /// Without this they start from the next step's readings, and so that step's own change
+    /// in them is neither paid nor charged. A lane that lacks no reading is left alone.
+    pub fn catch_up(&mut self, lane: usize, readings: &[f64]) -> Result<(), Error> {
+        if self.lane(lane)?.life.phase != Phase::Edited {
+            return Ok(());
+        }
+        self.check_readings(lane, readings, None)?;
+        self.serve(|teller, lanes| teller.read_new_senses(lane, &mut lanes[lane], readings))
+    }
+
     /// The last `count` events of all lanes, oldest first; at most [`TRACE_LEN`].
     pub fn trace(&self, count: usize) -> Vec<Event> {
         self.trace.last(&self.plan, count)

@@ -125,6 +125,7 @@ impl Turn<'_> {
 
     #[inline(never)]
     fn pursue(&mut self, ground: &Ground, may_bank: bool, heir: &mut Option<usize>) -> Calm {
+        self.mark_origin(ground);
         if !self.life.has_opened(ground.want, ground.follows) {
             return Calm::NEVER;
         }
@@ -134,7 +135,7 @@ impl Turn<'_> {
             ..
         } = self.life.accounts[ground.want];
         let is_held = register == Register::Held || ground.follows && *heir == Some(ground.want);
-        let earns = may_bank && self.life.broken == 0 && is_held;
+        let earns = may_bank && is_held && self.life.has_kept_nevers(ground.confirm);
         let is_reach = matches!(ground.aim, Aim::Reach { .. });
         if !(is_reach && was_done) {
             self.advance(ground, earns);
@@ -199,6 +200,7 @@ impl Turn<'_> {
             } else {
                 life.broken.saturating_sub(1)
             };
+            life.mended_at = life.step;
             life.era += u64::from(!std::mem::replace(&mut account.done, true));
         }
         let kind = match (cost.forbids, due) {
@@ -245,6 +247,18 @@ impl Turn<'_> {
         }
     }
 
+    /// Marks a `grow` at its first reading, open or not. Otherwise an agent could throw
+    /// ground away just before a `then` opens, and be paid for getting it back.
+    #[inline]
+    fn mark_origin(&mut self, ground: &Ground) {
+        if let Aim::Grow { signal, .. } = ground.aim
+            && !self.life.marks[ground.mark].is_set()
+            && !self.life.signals[signal].is_nan()
+        {
+            self.open(ground);
+        }
+    }
+
     /// Sets a want's first marks.
     #[cold]
     fn open(&mut self, ground: &Ground) {
@@ -270,6 +284,7 @@ impl Turn<'_> {
 
     /// Opens a want from whatever marks it has, with none of their ground banked.
     fn reopen(&mut self, ground: &Ground) {
+        self.mark_origin(ground);
         let life = &mut *self.life;
         let is_open = life.has_opened(ground.want, ground.follows);
         if life.marks[ground.mark].is_set() {

@@ -121,6 +121,8 @@ pub(crate) struct Life {
     pub sides: u64,
     /// How many `never` wants are broken now.
     pub broken: u32,
+    /// The step at which a `never` was last broken or mended, or 0.
+    pub mended_at: u64,
     /// Some goal is waiting or refused.
     pub unplaced: bool,
     pub next_deadline: u64,
@@ -151,7 +153,7 @@ impl Life {
         self.accounts.fill(Account::default());
         self.marks.fill(Mark::UNSET);
         self.stir(plan);
-        self.sides = 0;
+        (self.sides, self.mended_at) = (0, 0);
         self.memory = Memory::default();
         (self.step, self.potential, self.holds_closed) = (0, 0, 0);
         (self.broken, self.unplaced, self.next_deadline) = (0, false, u64::MAX);
@@ -206,6 +208,23 @@ impl Life {
     #[inline]
     pub fn is_open(&self) -> bool {
         matches!(self.phase, Phase::Blind | Phase::Edited | Phase::Alive)
+    }
+
+    /// Whether no `never` was broken at any of the last few readings.
+    ///
+    /// Ground that waits for `confirm` must not be banked once the breach that gained it is over.
+    #[inline]
+    pub fn has_kept_nevers(&self, readings: u64) -> bool {
+        self.broken == 0 && self.readings_kept(readings) == readings
+    }
+
+    /// How many readings have come since a `never` was mended, up to `most`.
+    pub fn readings_kept(&self, most: u64) -> u64 {
+        if self.mended_at == 0 {
+            most
+        } else {
+            most.min(self.step.saturating_sub(self.mended_at) + 1)
+        }
     }
 
     pub fn holds_open(&self) -> u64 {

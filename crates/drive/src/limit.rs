@@ -22,6 +22,8 @@ pub(crate) struct Limit {
     high: f64,
     /// Where a reading that is too low, or too high, must return to.
     targets: [f64; 2],
+    /// The limits and targets as float32 gives them.
+    twins: [f64; 4],
     /// Scales for each unit of the reading, on the low and the high side.
     steepness: [f64; 2],
     /// The cost stops at one scale, where otherwise it tails off toward two.
@@ -62,6 +64,7 @@ impl Limit {
             low,
             high,
             targets,
+            twins: [low, high, targets[0], targets[1]].map(single_twin),
             steepness,
             stops: condition.worst.is_some(),
             inverted,
@@ -73,6 +76,10 @@ impl Limit {
     /// An unknown reading, which is NaN, changes nothing.
     #[inline]
     pub fn side(&self, before: Side, reading: f64) -> Side {
+        let reading = match self.twins.iter().position(|&twin| twin == reading) {
+            Some(end) => [self.low, self.high, self.targets[0], self.targets[1]][end],
+            None => reading,
+        };
         if self.inverted {
             return match reading > self.low && reading < self.high {
                 false => Side::Fine,
@@ -153,5 +160,16 @@ impl Limit {
     /// The most that [`Limit::share`] can be.
     pub fn worst_share(&self) -> f64 {
         if self.stops { 1.0 } else { 2.0 }
+    }
+}
+
+/// What a float32 sense reads when it stands at `limit`, which counts as being there.
+///
+/// Large limits have no twin, since rounding would carry them to other whole numbers.
+pub(crate) fn single_twin(limit: f64) -> f64 {
+    if limit.abs() < 65_536.0 {
+        f64::from(limit as f32)
+    } else {
+        f64::NAN
     }
 }

@@ -103,10 +103,10 @@ impl Plan {
             });
         }
         for want in 0..wants.len() {
-            let is_other = |&cost: &usize| plan.costs[cost].want != want;
+            let may_veto = |&cost: &usize| plan.costs[cost].forbids;
             let touches = plan
                 .roots(want)
-                .any(|sense| plan.costs_on[sense].iter().any(is_other));
+                .any(|sense| plan.costs_on[sense].iter().any(may_veto));
             plan.entries[want].gated |= touches;
         }
         let mut filled: Vec<_> = bands
@@ -135,9 +135,8 @@ impl Plan {
 
     fn add_term(&mut self, index: usize, want: &Want, weight: f64, last_keep: usize) -> Term {
         let forbids = want.verb == Verb::Never;
-        let limit = |it: &crate::wants::Condition| {
-            Limit::new(it, forbids, self.signals.signal(&it.sense, want.confirm))
-        };
+        let limit =
+            |it: &crate::wants::Condition| Limit::new(it, forbids, self.signals.signal(it, want));
         let mut limits: Vec<Limit> = want.conditions.iter().map(limit).collect();
         if want.verb.is_cost() {
             let cost = self.costs.len();
@@ -170,6 +169,7 @@ impl Plan {
             want: index,
             mark: self.mark_count,
             follows: want.follows,
+            confirm: want.confirm as u64,
             aim,
         });
         self.mark_count += want.conditions.len();

@@ -262,7 +262,7 @@ impl Turn<'_> {
 
         let now = |signal: usize| life.signals[signal];
         let then = |signal: usize| signals.imagine(signal, &life.signals, arrival);
-        let mut gain = match entry.term {
+        let mut own_gain = match entry.term {
             Term::Cost(_) => 0.0,
             Term::Ground(ground) => {
                 let ground = &plan.grounds[ground];
@@ -270,6 +270,8 @@ impl Turn<'_> {
                 ground.covered(&life.marks, arrives, then) - ground.covered(&life.marks, false, now)
             }
         };
+        // Other wants are charged whatever is held, so they rank a goal and never drop it.
+        let mut side_effects = 0.0;
         for cost in costs.iter().map(|&cost| &plan.costs[cost]) {
             let before = life.accounts[cost.want].side;
             let (side, amount) = cost.assess(before, then);
@@ -277,11 +279,16 @@ impl Turn<'_> {
                 return Ok(Err(Refusal::Veto(cost.want as u16)));
             }
             if cost.parent.is_none_or(|parent| life.accounts[parent].due) {
-                gain += cost.assess(before, now).1 - amount;
+                let gain = if cost.want == want {
+                    &mut own_gain
+                } else {
+                    &mut side_effects
+                };
+                *gain += cost.assess(before, now).1 - amount;
             }
         }
-        Ok(if gain > 0.0 {
-            Ok(gain)
+        Ok(if own_gain > 0.0 {
+            Ok(own_gain + side_effects)
         } else {
             Err(Refusal::NoGain)
         })

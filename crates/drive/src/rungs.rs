@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use crate::limit::single_twin;
 use crate::wants::{Rungs, Want};
 
 /// A reading this close to a rung, in rungs, is on it: 0.3 / 0.1 is not quite 3.
@@ -47,7 +48,9 @@ impl Ladder {
 
     #[inline]
     pub fn is_finished(&self, height: f64, reading: f64) -> bool {
-        reading >= self.top || self.rungs == Rungs::Once && Self::whole(height) >= 1.0
+        reading >= self.top
+            || reading == single_twin(self.top)
+            || self.rungs == Rungs::Once && Self::whole(height) >= 1.0
     }
 
     /// The reading at the next rung.

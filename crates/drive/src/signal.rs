@@ -4,14 +4,17 @@
 
 use std::collections::HashMap;
 
-use crate::wants::{Sense, Total};
+use crate::wants::{Condition, Range, Total, Verb, Want};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Rule {
     /// Follows its source only as far as this many readings in a row agree.
-    Steady(usize),
+    Steady(usize, Option<Band>),
     Total(Total),
 }
+
+/// The bits of the two ends of a range that a steadied signal is kept in.
+type Band = [u64; 2];
 
 #[derive(Clone, Debug)]
 struct Derived {
@@ -53,8 +56,15 @@ impl Signals {
     }
 
     /// The signal for a sense as a want reads it, added if it is new.
-    pub fn signal(&mut self, sense: &Sense, confirm: usize) -> usize {
-        let steady = (confirm > 1).then_some(Rule::Steady(confirm));
+    pub fn signal(&mut self, condition: &Condition, want: &Want) -> usize {
+        let sense = &condition.sense;
+        let band = match (want.verb, condition.range, sense.total) {
+            (Verb::Keep | Verb::Via, Range::Between(low, high), None) => {
+                Some([low, high].map(f64::to_bits))
+            }
+            _ => None,
+        };
+        let steady = (want.confirm > 1).then_some(Rule::Steady(want.confirm, band));
         // Steadying comes first, or noise would pile up in the total.
         let rules = steady.into_iter().chain(sense.total.map(Rule::Total));
         rules.fold(self.sense_index[&sense.name], |source, rule| {
@@ -66,7 +76,7 @@ impl Signals {
                     history: self.history_len,
                 });
                 self.history_len += Self::memory(rule);
-                self.lags |= matches!(rule, Rule::Steady(_));
+                self.lags |= matches!(rule, Rule::Steady(..));
                 next
             })
         })
@@ -74,7 +84,7 @@ impl Signals {
 
     fn memory(rule: Rule) -> usize {
         match rule {
-            Rule::Steady(readings) => readings,
+            Rule::Steady(readings, _) => readings,
             Rule::Total(_) => 1,
         }
     }
@@ -99,7 +109,7 @@ impl Signals {
     pub fn total(&self, signal: usize) -> Option<Total> {
         match self.derivation(signal)?.rule {
             Rule::Total(total) => Some(total),
-            Rule::Steady(_) => None,
+            Rule::Steady(..) => None,
         }
     }
 
@@ -159,7 +169,7 @@ impl Signals {
                         *value += change;
                     }
                 }
-                Rule::Steady(readings) => {
+                Rule::Steady(readings, band) => {
                     let window = &mut history[derived.history..][..readings];
                     if value.is_nan() {
                         window.fill(source);
@@ -170,6 +180,13 @@ impl Signals {
                         *value = window.iter().copied().fold(source, f64::min).max(*value);
                     } else if source < *value {
                         *value = window.iter().copied().fold(source, f64::max).min(*value);
+                    }
+                    // Swings from one side of a range to the other agree that it has been left.
+                    if let Some([low, high]) = band.map(|ends| ends.map(f64::from_bits)) {
+                        let is_inside = |reading: &f64| (low..=high).contains(reading);
+                        if is_inside(value) && !window.iter().any(is_inside) {
+                            *value = source;
+                        }
                     }
                 }
             }

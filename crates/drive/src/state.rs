@@ -113,6 +113,10 @@ impl Drive {
                 if account.done {
                     continue;
                 }
+                let confirm = plan.grounds[ground].confirm;
+                if confirm > 1 {
+                    key.extend(life.readings_kept(confirm).to_le_bytes());
+                }
                 for mark in &life.marks[plan.grounds[ground].marks()] {
                     number(key, mark.origin);
                     number(key, mark.best);

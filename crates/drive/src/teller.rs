@@ -130,7 +130,7 @@ impl Teller<'_> {
 
     /// Finishes an edit: senses that it added start from these readings, unpaid.
     #[cold]
-    fn read_new_senses(
+    pub fn read_new_senses(
         &mut self,
         index: usize,
         lane: &mut Lane,

@@ -91,6 +91,8 @@ pub(crate) struct Ground {
     /// Its first mark; a `reach` has one for each condition.
     pub mark: usize,
     pub follows: bool,
+    /// How many readings in a row new ground needs.
+    pub confirm: u64,
     pub aim: Aim,
 }
 

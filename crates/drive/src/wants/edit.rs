@@ -54,7 +54,19 @@ impl Wants {
                     known.slots = band.slots.or(known.slots);
                     known.horizon = band.horizon.or(known.horizon);
                 }
-                None => merged.bands.push(band.clone()),
+                None if edit
+                    .0
+                    .iter()
+                    .any(|want| want.band.as_ref() == Some(&band.name)) =>
+                {
+                    merged.bands.push(band.clone())
+                }
+                None => {
+                    return Err(WantsError::general(
+                        format!("no want is in a band called `{}`", band.name),
+                        "give the wants that belong in it on the lines below",
+                    ));
+                }
             }
         }
         // Lines of one edit never replace each other.

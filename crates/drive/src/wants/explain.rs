@@ -1,5 +1,6 @@
 //! Says what wants mean, in plain words.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::{Condition, Number, Range, Rungs, Sense, Total, Verb, Want, Wants};
@@ -25,6 +26,11 @@ impl Wants {
 
     /// What each want means and pays, as a few sentences for each.
     pub fn explain(&self) -> Vec<String> {
+        let nevers = self.iter().filter(|want| want.verb == Verb::Never);
+        let forbidden: HashSet<&Sense> = nevers
+            .flat_map(|want| &want.conditions)
+            .map(|it| &it.sense)
+            .collect();
         let explain = |(want, weight): (&Want, f64)| {
             let mut text = String::new();
             if want.has_pattern() {
@@ -34,6 +40,9 @@ impl Wants {
                 text += "Opens when the want above arrives. ";
             }
             text += &meaning(want, weight);
+            if want.verb == Verb::Grow && forbidden.contains(&want.conditions[0].sense) {
+                text += " A rung that ends past a never is vetoed whole; a smaller `by` gets nearer to it.";
+            }
             if want.confirm > 1 {
                 let _ = write!(
                     text,

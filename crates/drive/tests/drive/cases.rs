@@ -472,3 +472,57 @@ fn the_policy_sees_what_is_due_and_what_is_spent() {
     drive.features(0, &mut features);
     assert_eq!(features, [1.0, 0.75, 1.0, 0.0, 0.0, 0.25]);
 }
+
+#[test]
+fn a_then_grow_counts_from_the_first_reading() {
+    let paid = |wood: [f64; 4]| {
+        let rows: Vec<_> = [0.0, 0.0, 1.0, 1.0]
+            .into_iter()
+            .zip(wood)
+            .map(|(key, wood)| [key, wood])
+            .collect();
+        total(&live(&mut drive("reach key\nthen grow wood"), &rows, None))
+    };
+    assert_eq!(paid([9.0, 0.0, 0.0, 9.0]), 1.0);
+    assert_eq!(paid([0.0, 3.0, 3.0, 3.0]), 4.0);
+    assert_eq!(paid([0.0, 0.0, 0.0, 3.0]), 4.0);
+}
+
+#[test]
+fn confirm_does_not_launder_ground_gained_in_a_breach() {
+    let mut drive = drive("grow x confirm 2\nnever f above 50");
+    let rows = [
+        [0.0, 0.0],
+        [5.0, 60.0],
+        [5.0, 0.0],
+        [10.0, 60.0],
+        [10.0, 0.0],
+    ];
+    assert_eq!(total(&live(&mut drive, &rows, None)), -1.0);
+    assert_eq!(go_on(&mut drive, &[[12.0, 0.0]; 2], None), [0.0, 2.0]);
+}
+
+#[test]
+fn confirm_does_not_hide_swings_across_a_kept_range() {
+    let pay = pays(
+        "keep x between -1 and 1 worst 9 confirm 2",
+        &[0.0, 9.0, -9.0, 9.0, 0.0, 0.0],
+    );
+    assert_eq!((pay[1], total(&pay)), (-1.0, 0.0));
+}
+
+#[test]
+fn a_float32_reading_of_a_limit_is_on_the_limit() {
+    let single = |value: f32| f64::from(value);
+    assert_eq!(pays("never y above 0.3", &[0.0, single(0.3)]), [0.0]);
+    assert_eq!(pays("reach y above 0.7", &[0.0, single(0.7)]), [1.0]);
+    assert_eq!(
+        total(&pays(
+            "keep y above 0.2 restore to 0.7",
+            &[1.0, 0.0, single(0.7), 0.5]
+        )),
+        0.0
+    );
+    assert!(pays("never y above 0.3", &[0.0, 0.3 + 1e-12])[0] <= -1.0);
+    assert!(pays("reach y above 1700000001", &[0.0, 1.7e9])[0] <= 0.5);
+}

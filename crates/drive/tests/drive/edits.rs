@@ -142,3 +142,30 @@ fn wants_keep_their_features_places() {
     drive.features(0, &mut features);
     assert_eq!((drive.feature_count(), features), (4, [0.0, 0.0, 1.0, 0.5]));
 }
+
+#[test]
+fn a_new_sense_that_is_caught_up_is_charged_from_the_next_step() {
+    let mut drive = drive("grow x");
+    live(&mut drive, &column(&[0.0, 1.0]), None);
+    edit(&mut drive, "keep b above 1 worst 0");
+    drive.catch_up(0, &[1.0, 0.75]).unwrap();
+    assert_eq!(
+        go_on(&mut drive, &[[1.0, 0.5], [1.0, 0.75]], None),
+        [-0.25, 0.25]
+    );
+}
+
+#[test]
+fn a_reach_with_its_conditions_reordered_does_not_pay_again() {
+    let mut drive = drive("reach a and c");
+    live(&mut drive, &[[0.0; 2], [1.0; 2], [0.0; 2]], None);
+    drive
+        .set_wants(Wants::parse("reach c and a").unwrap())
+        .unwrap();
+    assert_eq!(go_on(&mut drive, &[[1.0; 2]], None), [0.0]);
+}
+
+#[test]
+fn a_band_with_nothing_in_it_is_not_an_edit() {
+    assert!(edited("grow x", "band s slots 1").contains("no want is in a band called `s`"));
+}

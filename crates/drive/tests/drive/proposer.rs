@@ -179,3 +179,28 @@ fn a_failing_model_leaves_the_ledger_whole() {
     assert_eq!(drive.save(), before);
     assert_eq!(go_on(&mut drive, &column(&[3.0]), None), [2.0]);
 }
+
+#[test]
+fn a_keep_on_the_same_sense_does_not_make_jumps_pay_more_than_steps() {
+    let text = "grow x\nkeep x below 1";
+    assert_eq!(
+        total(&pays(text, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 0.0])),
+        6.0
+    );
+    assert_eq!(total(&pays(text, &[0.0, 6.0, 0.0])), 6.0);
+}
+
+#[test]
+fn a_goal_that_a_model_foresees_no_gain_from_is_dropped() {
+    let mut drive = imagining("grow x", |proposal, arrival| {
+        arrival.copy_from_slice(proposal.readings);
+        Ok(())
+    });
+    assert_eq!(live(&mut drive, &column(&[0.0, 1.0]), None), [0.0]);
+    assert!(
+        drive
+            .trace(9)
+            .iter()
+            .any(|event| event.kind == EventKind::NoGain)
+    );
+}
