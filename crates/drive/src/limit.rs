@@ -76,22 +76,20 @@ impl Limit {
     /// An unknown reading, which is NaN, changes nothing.
     #[inline]
     pub fn side(&self, before: Side, reading: f64) -> Side {
-        let reading = match self.twins.iter().position(|&twin| twin == reading) {
-            Some(end) => [self.low, self.high, self.targets[0], self.targets[1]][end],
-            None => reading,
-        };
+        let [low_twin, high_twin, low_target_twin, high_target_twin] = &self.twins;
         if self.inverted {
-            return match reading > self.low && reading < self.high {
+            let is_on_limit = reading == *low_twin || reading == *high_twin;
+            return match reading > self.low && reading < self.high && !is_on_limit {
                 false => Side::Fine,
                 true if reading - self.low < self.high - reading => Side::High,
                 true => Side::Low,
             };
         }
         match before {
-            _ if reading < self.low => Side::Low,
-            _ if reading > self.high => Side::High,
-            Side::Low if reading >= self.targets[0] => Side::Fine,
-            Side::High if reading <= self.targets[1] => Side::Fine,
+            _ if reading < self.low && reading != *low_twin => Side::Low,
+            _ if reading > self.high && reading != *high_twin => Side::High,
+            Side::Low if reading >= self.targets[0] || reading == *low_target_twin => Side::Fine,
+            Side::High if reading <= self.targets[1] || reading == *high_target_twin => Side::Fine,
             unchanged => unchanged,
         }
     }
