@@ -191,6 +191,19 @@ def test_only_a_judged_run_gives_a_verdict(tmp_path, mode):
     assert not (tmp_path / "results").exists()
 
 
+def test_a_smoke_run_warns_of_a_metric_that_nothing_produced(tmp_path):
+    metrics = 'laps = "laps", early = "laps over steps 0 to 1"'
+    write_card(tmp_path, CARD.replace('laps = "laps"', metrics))
+    done = iga(tmp_path, "card run race.toml --smoke")
+    assert (done.returncode, done.stderr.count("no arm produced")) == (0, 1)
+    assert "`early`" in done.stderr
+
+
+def test_a_count_must_be_written_out(tmp_path):
+    write_card(tmp_path, CARD.replace("1024", '"1k"'))
+    assert "expected a whole number" in iga(tmp_path, "card run race.toml --smoke").stderr
+
+
 def test_a_failed_run_is_reported_and_passes_no_gate(tmp_path):
     blind = 'instruments = { method = "slow", senses = ["progress"], frames = 99, held_out = 9 }'
     write_card(tmp_path, CARD.replace('"race.wants"', f'"race.wants", {blind}'))

@@ -128,7 +128,14 @@ fn with_suggestion(problem: &str) -> String {
     };
     let forms = [("unknown field `", "key"), ("unknown variant `", "choice")];
     let reworded = forms.into_iter().find_map(reword);
-    reworded.unwrap_or_else(|| problem.replace("missing field", "this needs the key"))
+    reworded.unwrap_or_else(|| {
+        let whole = "expected a whole number from 0 up, written out without quotes, such as 1_000";
+        problem
+            .replace("missing field", "this needs the key")
+            .replace("expected u64", whole)
+            .replace("expected u32", whole)
+            .replace("expected usize", whole)
+    })
 }
 
 /// The way out of an unknown name: the choice that it is a slip for, or else all of them.

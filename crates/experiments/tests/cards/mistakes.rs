@@ -23,7 +23,7 @@ fn a_mistake_is_shown_at_its_line_with_a_way_out() {
     for (from, to, line, words) in [
         ("steps", "stpes", 3, "did you mean `steps`?"),
         ("2048", "0", 3, "give a budget"),
-        ("2048", "\"2k\"", 3, "expected u64"),
+        ("2048", "\"2k\"", 3, "expected a whole number"),
         ("boat-race", "boat-rice", 2, "choose from: boat-race"),
         ("lives = 4", "iga_card = 2", 4, "format version 2"),
         (

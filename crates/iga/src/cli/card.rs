@@ -160,6 +160,19 @@ struct Match {
     verdicts: bool,
 }
 
+/// A smoke run shows no gates, so nothing else would say that one has no number to judge.
+fn warn_of_empty_metrics(card: &Card, judgement: &Judgement) {
+    for name in card.metrics.iter().map(|metric| &metric.name) {
+        let is_produced = judgement.estimates.iter().any(|it| it.metric == *name);
+        if !is_produced && judgement.failures.is_empty() {
+            eprintln!(
+                "warning: no arm produced the metric `{name}`; unless a longer run does, \
+                 its gates will be inconclusive"
+            );
+        }
+    }
+}
+
 fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
     let (card, folder) = find(&arguments.card, shipped)?;
     let mode = match (arguments.smoke, arguments.development) {
@@ -217,6 +230,9 @@ fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Res
 
     if mode == Mode::Smoke {
         report.judgement.gates.clear();
+        if arguments.arm.is_empty() {
+            warn_of_empty_metrics(&card, &report.judgement);
+        }
     }
     let Judgement {
         gates,
