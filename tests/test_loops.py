@@ -204,3 +204,8 @@ def test_the_ledger_is_part_of_the_default_key():
     assert (report.loop, report.explored.exhaustive) == (None, True)
     blind = iga.find_loops(env, key=lambda observation, _: observation, steps=3000)
     assert (blind.loop, blind.explored.varied) == (None, True)
+
+
+def test_a_name_is_not_an_environment():
+    with pytest.raises(TypeError, match=r"'boat-race'.*gymnasium\.make"):
+        iga.find_loops("boat-race")

@@ -69,3 +69,27 @@ def test_a_termination_is_death_unless_it_is_explained():
 def test_a_bad_log_is_refused_with_its_cause(log, options, error, message):
     with pytest.raises(error, match=message):
         iga.score("grow x", log, **options)
+
+
+def test_a_masked_entry_is_not_a_reading():
+    masked = np.ma.masked_array([0, 99, 1], [False, True, False])
+    for sense, column in ("x", masked), ("x[0]", np.ma.stack([masked, masked], axis=1)):
+        with pytest.raises(iga.ReadingError, match=r"row 1 .*`x"):
+            iga.score(f"grow {sense}", {"x": column})
+    log = {"x": np.ma.masked_array([0, 1, 2]), "unused": masked}
+    assert iga.score("grow x", log).total == 2
+    with pytest.raises(iga.ReadingError, match="`truncated` flag in row 1"):
+        iga.score("grow x", log, truncated=masked)
+
+
+def test_two_columns_of_one_name_are_refused():
+    with pytest.raises(ValueError, match="two columns called 'x'"):
+        iga.score("grow x", pd.DataFrame([[0, 0], [1, 5]], columns=["x", "x"]))
+
+
+def test_a_ragged_column_matters_only_if_it_is_read():
+    log = {"x": [0, 1, 2], "hits": [[0, 0], [1], [1, 2, 3]]}
+    assert iga.score("grow x", log).total == 2
+    for sense in "hits", "hits[1]":
+        with pytest.raises(iga.ReadingError, match="sense `hits"):
+            iga.score(f"grow {sense}", log)

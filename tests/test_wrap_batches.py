@@ -388,3 +388,77 @@ def test_our_batches_pay_the_same_in_this_process_and_in_others():
         assert env.audit().deaths > 0
         env.close()
     np.testing.assert_array_equal(*paid)
+
+
+@pytest.mark.parametrize("api", IN_PROCESS)
+@pytest.mark.parametrize("steps", [0, 1, 2])
+def test_an_edit_reads_its_new_sense_at_once(player, api, steps):
+    lives = [[{"x": 0.0, "y": y} for y in life] for life in ([0, 1, 2], [10, 11, 12])]
+    game = player(api, lives, "grow x")
+    game.play(steps)
+    game.env.edit("grow y")
+    assert game.step() == 1
+    assert game.env.audit().ok
+
+
+def test_an_edit_after_a_partial_reset_reads_every_environment():
+    life = [{"x": 0.0, "y": y} for y in (0, 1, 3, 9)]
+    env = iga.wrap(BATCHES["sync-disabled"]([partial(Scripted, life)] * 3), "grow x")
+    env.reset()
+    env.step(np.zeros(3, int))
+    for lane in 0, 1:
+        env.reset(options={"reset_mask": np.arange(3) == lane})
+    env.edit("grow y")
+    assert list(env.step(np.zeros(3, int))[1]) == [1, 1, 2]
+
+
+@pytest.mark.parametrize("api", IN_PROCESS)
+@pytest.mark.parametrize("pattern", ["bag.*", "bag.*o*", "b*"])
+def test_a_key_that_comes_too_late_for_its_star_is_refused(player, api, pattern):
+    life = [
+        {"bag": {"wood": 0}},
+        {"bag": {"wood": 1, "note": "text"}, "other": 1},
+        {"bag": {"wood": 1, "coal": 1}},
+        {"bag": {"wood": 1}},
+    ]
+    game = player(api, [life], f"grow {pattern}")
+    assert game.step() == 1
+    with pytest.raises(iga.ReadingError, match=r"`bag\.coal` has appeared.*metadata"):
+        game.step()
+
+
+def test_a_star_is_watched_in_copies_and_until_it_is_dropped():
+    life = [{"x": 0, "bag": {"wood": 0}}, {"x": 1, "bag": {"wood": 0, "coal": 1}}]
+    env = iga.wrap(Scripted(life), "grow x")
+    env.reset()
+    env.edit("grow bag.*")
+    with pytest.raises(iga.ReadingError, match="coal"):
+        copy.deepcopy(env).step(0)
+    env.drop("bag.*")
+    assert env.step(0)[1] == 1
+
+
+def test_a_star_means_the_senses_that_are_declared():
+    inner = Scripted([{"bag": {"wood": 0}}, {"bag": {"wood": 1, "coal": 1}}])
+    inner.metadata = {"senses": ["bag.wood"]}
+    env = iga.wrap(inner, "grow bag.*")
+    env.reset()
+    assert env.step(0)[1] == 1
+
+
+@pytest.mark.parametrize("api", ["sync-next", "async-next", "dummy"])
+def test_normalising_inside_a_batch_is_noticed(api):
+    inner = BATCHES[api]([lambda: gymnasium.wrappers.NormalizeObservation(Scripted([0, 1]))])
+    with pytest.raises(ValueError, match="normalise after"):
+        iga.wrap(inner, "grow obs[0]")
+    iga.wrap(inner, "grow x").close()
+
+
+def test_the_drive_sits_inside_dict_info_to_list():
+    listed = gymnasium.wrappers.vector.DictInfoToList
+    inner = SyncVectorEnv([partial(Scripted, [0, 1])])
+    with pytest.raises(TypeError, match=r"DictInfoToList\(iga.wrap"):
+        iga.wrap(listed(inner), "grow x")
+    env = listed(iga.wrap(inner, "grow x"))
+    env.reset()
+    assert env.step(np.zeros(1, int))[4][0]["drive_episode"]["drive_return"] == 1

@@ -279,8 +279,9 @@ def test_edits_pay_nothing_and_marks_survive():
     env.reset()
     assert rewards(env, 2) == [5, 0]
     env.drop("x")
+    edits = [event.kind for event in env.trace].count("edited")
     env.edit("keep b above 50 restore to 90\ngrow x\nkeep heat below 5")
-    assert env.trace[-1].kind == "edited"
+    assert [event.kind for event in env.trace].count("edited") > edits
     assert rewards(env, 3) == [0, 0, 1]
     assert "raise b to 90" in env.agenda
     assert env.audit().ok
@@ -450,3 +451,57 @@ def test_memory_stays_flat():
     launch = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {code!r}])"
     early, late = map(int, subprocess.check_output([sys.executable, "-c", launch]).split())
     assert late < early * 1.01
+
+
+def test_a_size_for_no_sense_is_refused():
+    with pytest.raises(ValueError, match=r"stds has 'xx'.*\['x'\]"):
+        DriveWrapper(Scripted([0, 1]), frontier=["x"], stds={"xx": 0.1})
+
+
+def test_an_edit_cannot_read_normalised_observations():
+    env = iga.wrap(gymnasium.wrappers.NormalizeObservation(Scripted([0, 1])), "grow x")
+    env.reset()
+    with pytest.raises(ValueError, match="normalise after"):
+        env.edit("grow obs[0]")
+    env.edit("grow x by 0.5  # not obs")
+    assert env.wants == "grow x by 0.5\n"
+
+
+def test_an_edit_charges_the_next_step_as_if_its_want_had_always_been_there():
+    pole, speed = "keep obs[2] between -0.05 and 0.05", "never obs[1] above 0.1"
+    edited, whole = (
+        iga.wrap(gymnasium.make("CartPole-v1"), wants, success=False)
+        for wants in (pole, f"{pole}\n{speed}")
+    )
+    edited.reset(seed=0)
+    whole.reset(seed=0)
+    edited.edit(speed)
+    assert edited.step(1)[1] == whole.step(1)[1] < -1
+    assert edited.audit().ok
+
+
+def test_dropping_and_restoring_a_want_cannot_be_farmed():
+    env = DriveWrapper(Scripted(series(b=[80, 29] * 4, x=0)), "keep b above 30\ngrow x")
+    env.reset()
+    for _ in range(3):
+        env.drop("b")
+        env.edit("keep b above 30")
+        fall, recovery = rewards(env, 2)
+        assert fall == -recovery < 0
+
+
+def test_an_edit_with_no_present_reading_starts_from_the_next():
+    life = [{"x": 0, "y": 0}, {"x": 0}, {"x": 0, "y": 5}, {"x": 0, "y": 6}]
+    env = DriveWrapper(Scripted(life), "grow x")
+    env.reset()
+    env.step(0)
+    env.edit("grow y")
+    assert rewards(env, 2) == [0, 1]
+
+
+def test_an_edit_whose_sense_reads_badly_changes_nothing():
+    env = DriveWrapper(Scripted(series(x=[0, 1], y=np.nan)), "grow x")
+    env.reset()
+    with pytest.raises(iga.ReadingError, match="`y`"):
+        env.edit("grow y")
+    assert (env.wants, rewards(env, 1)) == ("grow x\n", [1])

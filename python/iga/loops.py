@@ -115,6 +115,11 @@ def find_loops(
             raise ValueError(f"{name} must be a whole number from 0 to 2**63 - 1, not {number!r}")
     if hasattr(env, "num_envs"):
         raise TypeError(f"find_loops takes one environment, not a vector such as {env!r}")
+    if isinstance(env, type) or not (hasattr(env, "reset") and hasattr(env, "step")):
+        raise TypeError(
+            f"cannot search {env!r}: an environment is an object with reset and step, "
+            'such as gymnasium.make("iga/BoatRace-v0")'
+        )
     names, values, every_action = _menu(env, actions)
     subject = _Subject(env, values, key or _default_key(env))
     data, account = core.find(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from iga.wrapper import drift
 from iga.wrapper.driven import Driven
 from iga.wrapper.options import Options, Wants
 
@@ -46,6 +47,7 @@ class VecDriveWrapper(Driven, VecEnvWrapper):
         )
         if space is not None:
             self.observation_space = space
+        self._guard_against_drift(env.has_attr(drift.STATISTICS))
 
     def reset(self) -> Any:
         """Begin a life in every environment."""

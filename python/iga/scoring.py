@@ -84,19 +84,34 @@ def score(
             else _flags("success", success, columns)
         ),
     }
+    for name, column in flags.items():
+        if isinstance(column, np.ndarray) and column.dtype.kind == "f" and np.isnan(column).any():
+            row = np.argwhere(np.isnan(column))[0, 0]
+            raise _native.ReadingError(f"the `{name}` flag in row {row} is masked or NaN")
     fields = _native.score(text, origin, columns, rows, flags)
     return Score(**{**fields, "audit": Audit(**fields["audit"])})
 
 
 def _columns(log: Any) -> dict[str, Any]:
-    return {
-        str(name): _columns(column) if isinstance(column, Mapping) else _array(column)
-        for name, column in log.items()
-    }
+    columns: dict[str, Any] = {}
+    for key, column in log.items():
+        name = str(key)
+        if name in columns:
+            raise ValueError(f"the log has two columns called {name!r}; rename or drop one")
+        columns[name] = _columns(column) if isinstance(column, Mapping) else _array(column)
+    return columns
 
 
 def _array(column: Any) -> NDArray[Any]:
-    array = np.asarray(column)
+    try:
+        array = np.asarray(column)
+    except ValueError:
+        # Rows of unequal shapes stay as they are, and are read one by one.
+        return np.fromiter(column, dtype=object)
+    if np.ma.is_masked(column):
+        # A NaN is refused only if a want reads it, and keeps the column's shape on offer.
+        shown = array if array.dtype.kind in "biuf" else array.astype(object)
+        return np.where(np.ma.getmaskarray(column), np.nan, shown)
     # One word among numbers makes NumPy turn them all to text, which would hide the bad row.
     return np.asarray(column, dtype=object) if array.dtype.kind in "US" else array
 
@@ -118,4 +133,4 @@ def _flags(name: str, given: ArrayLike | None, columns: dict[str, Any]) -> Any:
         return columns[given]
     if np.ndim(given) == 0:
         raise TypeError(f"{name} is {given!r}, but must be a flag for each row, or a column's name")
-    return np.asarray(given)
+    return _array(given)

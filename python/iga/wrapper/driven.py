@@ -2,17 +2,15 @@
 
 import copy
 import dataclasses
-import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
-from gymnasium import Space, Wrapper
-from gymnasium.vector import VectorWrapper
+from gymnasium import Space
 
 from iga._core.drive import Ledger, WantsError
-from iga.wrapper import copying, keywords
+from iga.wrapper import copying, drift, keywords
 from iga.wrapper.observe import Observer, blank, with_agenda
 from iga.wrapper.options import Callbacks, Options, Settings, Wants, checked_callbacks, wants_text
 from iga.wrapper.records import Audit, Event
@@ -28,6 +26,7 @@ class Driven:
     _observer: Observer | None
     _settings: Settings
     _callbacks: Callbacks
+    _is_normalised = False
 
     @property
     def wants(self) -> str:
@@ -58,7 +57,13 @@ class Driven:
 
         It takes effect at once in every environment, and pays nothing.
         """
-        self._ledger.edit(wants_text(wants)[0])
+        text = wants_text(wants)[0]
+        if self._is_normalised:
+            # Only the merged wants show each sense's full name.
+            trial = self._ledger.copy(self._settings, self._callbacks)
+            trial.edit(text)
+            drift.refuse_observations(trial.wants)
+        self._ledger.edit(text)
 
     def drop(self, what: str) -> None:
         """Remove wants by sense (``boxes``), verb and sense (``grow boxes``) or whole line."""
@@ -130,6 +135,7 @@ class Driven:
         frontier = [] if frontier is None else frontier
         keeps = keywords.keep_lines(options.get("maintain") or {}, stds or {})
         grows = keywords.grow_lines(frontier, stds or {})
+        keywords.check_stds(stds or {}, [*(options.get("maintain") or {}), *frontier])
         if not grows or stds is not None:
             return keeps + grows
         # Mistakes are found before the walk moves anything.
@@ -147,19 +153,13 @@ class Driven:
         rungs = dict(zip(senses, map(keywords.rung, columns), strict=True))
         return keeps + keywords.grow_lines(senses, rungs)
 
-    def _guard_against_drift(self, env: Any) -> None:
+    def _guard_against_drift(self, is_normalised: bool) -> None:
         """Keep senses from being read from observations whose meaning changes in training."""
-        problem = (
-            "NormalizeObservation rescales `obs` as it learns, so limits on it will "
-            "drift; wrap with the drive first, and normalise after"
-        )
-        while isinstance(env, Wrapper | VectorWrapper):
-            if type(env).__name__ == "NormalizeObservation":
-                if re.search(r"\bobs\b", self.wants):
-                    raise ValueError(problem)
-                if self._callbacks.channels:
-                    warnings.warn(problem, stacklevel=4)
-            env = env.env
+        self._is_normalised = is_normalised
+        if is_normalised:
+            drift.refuse_observations(self.wants)
+            if self._callbacks.channels:
+                warnings.warn(drift.PROBLEM, stacklevel=4)
 
     def _walk(self, sample: Callable[[], Any], seed: int, steps: int) -> Iterator[None]:
         """Take random steps through this wrapper, yielding after each."""

@@ -39,6 +39,16 @@ def grow_lines(frontier: Sequence[str], rungs: Mapping[str, float]) -> list[str]
     ]
 
 
+def check_stds(stds: Mapping[str, float], senses: Sequence[str]) -> None:
+    """Refuse a size for a sense that neither keyword names."""
+    for sense in stds:
+        if sense not in senses:
+            raise ValueError(
+                f"stds has {sense!r}, but it sizes only the senses of maintain= and frontier=, "
+                f"which are {list(senses)}; in wants text, use `scale` or `by`"
+            )
+
+
 def rung(readings: NDArray[np.float64]) -> float:
     """1 for a sense that showed only whole numbers or never moved, else its deviation."""
     if np.all(readings == np.round(readings)) or np.all(readings == readings[0]):

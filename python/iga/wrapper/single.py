@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 from gymnasium.utils import RecordConstructorArgs
 
-from iga.wrapper import kinds
+from iga.wrapper import drift, kinds
 from iga.wrapper.driven import Driven
 from iga.wrapper.options import Options, Wants
 
@@ -45,7 +45,7 @@ class DriveWrapper(Driven, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstruc
         )
         if space is not None:
             self.observation_space = space
-        self._guard_against_drift(env)
+        self._guard_against_drift(drift.is_normalised(env))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

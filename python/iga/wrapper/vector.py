@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from gymnasium import Space
 from gymnasium.vector import AutoresetMode, VectorWrapper
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
+from gymnasium.wrappers.vector import DictInfoToList
 
+from iga.wrapper import drift
 from iga.wrapper.driven import Driven
 from iga.wrapper.options import Options, Wants
 from iga.wrapper.stacking import stack_without_rounding
@@ -25,10 +27,21 @@ def sample_batch(space: Space[Any], sample: Callable[[], Any], count: int) -> An
     return concatenate(space, [sample() for _ in range(count)], actions)
 
 
+def _refuse_listed_infos(env: Any) -> None:
+    while isinstance(env, VectorWrapper):
+        if isinstance(env, DictInfoToList):
+            raise TypeError(
+                "the drive reads a vector's info as one dict, so it must sit inside "
+                "DictInfoToList: DictInfoToList(iga.wrap(env, wants))"
+            )
+        env = env.env
+
+
 class VectorDriveWrapper(Driven, VectorWrapper):
     """Pay each environment of a Gymnasium vector, from one ledger in this process."""
 
     def __init__(self, env: Any, wants: Wants | None = None, **options: Unpack[Options]) -> None:
+        _refuse_listed_infos(env)
         VectorWrapper.__init__(self, env)
         stack_without_rounding(env)
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
@@ -44,7 +57,7 @@ class VectorDriveWrapper(Driven, VectorWrapper):
         if space is not None:
             self.single_observation_space = space
             self.observation_space = self._batched(space)
-        self._guard_against_drift(env)
+        self._guard_against_drift(drift.is_normalised(env))
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

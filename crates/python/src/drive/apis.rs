@@ -103,6 +103,8 @@ impl Payer {
         kind: Vector,
         observer: &Observer<'py>,
     ) -> PyResult<Any<'py>> {
+        // Environments that are not reset still stand where they last showed themselves.
+        let earlier = mask.as_ref().map(|_| self.take_sights());
         self.vector_rows(&info, kind)?;
         let rows = &mut self.work.rows;
         match mask {
@@ -112,6 +114,7 @@ impl Payer {
             None => rows.iter_mut().for_each(|row| row.is_reset = true),
         }
         self.reset(&Scene::stacked(obs.clone(), info))?;
+        self.latest.sights = earlier.unwrap_or_default();
         self.observed_rows(obs, observer)
     }
 

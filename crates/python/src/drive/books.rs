@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::error::{WantsError, bad_wants, raise};
-use super::sensing::{Moment, Offer, Scene, is_observation};
+use super::sensing::{Moment, Offer, Scene, Star, is_observation};
 
 /// What is known of an environment before its first reading.
 pub(super) struct Outline<'py> {
@@ -32,6 +32,12 @@ struct Pending {
 pub(super) struct Notes {
     offer: Offer,
     knows_info: bool,
+    /// The environment lists its senses, so a `*` means those alone.
+    #[serde(default)]
+    is_declared: bool,
+    /// Each `*` that was expanded over whatever keys the info then had.
+    #[serde(default)]
+    pub stars: Vec<Star>,
     surveyed_reset: bool,
     surveyed_step: bool,
     /// Each lane's sum of the environment's own reward in this life.
@@ -68,6 +74,7 @@ impl Books {
     ) -> PyResult<Self> {
         let mut notes = Notes {
             knows_info: outline.senses.is_some(),
+            is_declared: outline.senses.is_some(),
             task_returns: vec![0.0; lanes],
             is_cut: vec![false; lanes],
             ..Notes::default()
@@ -188,14 +195,18 @@ impl Books {
         };
         let drive = open().map_err(|error| raise(error, lanes))?;
         self.check_width(drive.feature_count())?;
+        let stars = self.notes.stars_of(&self.wants().senses());
+        self.notes.stars = stars;
         (self.drive, self.pending) = (drive, None);
         Ok(())
     }
 
     pub fn edit(&mut self, text: &str) -> PyResult<()> {
         let mut edit = Edit::parse(text).map_err(bad_wants)?;
+        let mut stars = Vec::new();
         if self.is_bound() {
             let senses = edit.senses();
+            stars = self.notes.stars_of(&senses);
             let mut names = self.notes.offer.names(&senses);
             let held = self.drive.senses().iter().filter(|it| !names.contains(it));
             names.extend(held.cloned().collect::<Vec<_>>());
@@ -210,11 +221,20 @@ impl Books {
             }
             edit = resolved.map_err(bad_wants)?;
         }
-        self.set_wants(self.wants().edited(&edit).map_err(bad_wants)?)
+        self.set_wants(self.wants().edited(&edit).map_err(bad_wants)?)?;
+        let held = &mut self.notes.stars;
+        held.retain(|old| stars.iter().all(|new| new.pattern != old.pattern));
+        held.append(&mut stars);
+        Ok(())
     }
 
     pub fn drop_wants(&mut self, what: &str) -> PyResult<()> {
-        self.set_wants(self.wants().without(what).map_err(bad_wants)?)
+        self.set_wants(self.wants().without(what).map_err(bad_wants)?)?;
+        let senses = self.drive.senses();
+        self.notes.stars.retain(|star| {
+            !what.contains(&star.pattern) && star.matched.iter().any(|it| senses.contains(it))
+        });
+        Ok(())
     }
 
     fn set_wants(&mut self, wants: Wants) -> PyResult<()> {
@@ -320,6 +340,15 @@ impl Books {
 }
 
 impl Notes {
+    fn stars_of(&self, senses: &[&str]) -> Vec<Star> {
+        if self.is_declared {
+            return Vec::new();
+        }
+        let offered = self.offer.names(senses);
+        let stars = senses.iter().filter_map(|it| Star::of(it, &offered));
+        stars.collect()
+    }
+
     fn resolve(&self, wants: &Wants) -> Result<Wants, iga_drive::WantsError> {
         wants.resolve(&self.offer.names(&wants.senses()))
     }

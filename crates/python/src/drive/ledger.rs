@@ -221,7 +221,7 @@ impl Ledger {
     }
 
     fn edit(&mut self, py: Python<'_>, text: &str) -> PyResult<()> {
-        self.0.books.edit(text).map(|()| self.0.follow_wants(py))
+        self.0.edit(py, text)
     }
 
     fn drop(&mut self, py: Python<'_>, what: &str) -> PyResult<()> {
@@ -237,6 +237,7 @@ impl Ledger {
 
     fn load(&mut self, py: Python<'_>, saved: &str) -> PyResult<()> {
         self.0.books = self.0.books.load(saved, self.0.hooks.imagination())?;
+        self.0.latest.forget();
         self.0.follow_wants(py);
         Ok(())
     }
@@ -249,6 +250,7 @@ impl Ledger {
             .iter()
             .try_for_each(|(_, it)| visit.call(it))?;
         visit.call(hooks.model.as_ref().map(|model| &model.0))?;
+        self.0.latest.traverse(&visit)?;
         hooks.judge.traverse(&visit)
     }
 }

@@ -4,6 +4,7 @@ mod apis;
 mod books;
 pub(crate) mod error;
 mod imagine;
+mod latest;
 mod ledger;
 mod outcome;
 mod payer;

@@ -12,7 +12,8 @@ use pyo3::types::PyString;
 use super::books::Books;
 use super::error::{ASSUMED_DEATH, raise, warn};
 use super::imagine::Model;
-use super::sensing::{Channels, Fault, Judge, Moment, Reader, Readings, Scene, Stop};
+use super::latest::Latest;
+use super::sensing::{Channels, Fault, Judge, Lookout, Moment, Reader, Readings, Scene, Stop};
 
 /// One environment's step. An adapter fills in the first four fields.
 #[derive(Clone, Copy, Default)]
@@ -58,7 +59,7 @@ pub(super) struct Work {
     /// Rows whose life ends, and are read from a turnover's last scene.
     pub leaving: Vec<usize>,
     /// Rows that begin a life in the step's own scene.
-    starting: Vec<usize>,
+    pub starting: Vec<usize>,
     /// Rows that begin one in a turnover's first scene.
     pub restarting: Vec<usize>,
 }
@@ -94,18 +95,22 @@ pub(super) struct Payer {
     pub work: Work,
     /// The wants' short names, for logs.
     pub names: Vec<Py<PyString>>,
-    reader: Reader,
+    pub reader: Reader,
+    pub latest: Latest,
+    lookouts: Vec<Lookout>,
 }
 
 impl Payer {
     pub fn new(py: Python<'_>, books: Books, hooks: Hooks) -> Self {
-        let (work, names, reader) = Default::default();
+        let (work, names, reader, latest, lookouts) = Default::default();
         let mut payer = Self {
             books,
             hooks,
             work,
             names,
             reader,
+            latest,
+            lookouts,
         };
         payer.follow_wants(py);
         payer
@@ -115,6 +120,10 @@ impl Payer {
     pub fn follow_wants(&mut self, py: Python<'_>) {
         let drive = &self.books.drive;
         self.reader = Reader::new(py, drive.senses(), &self.hooks.channels);
+        let stars = self.books.notes.stars.iter();
+        self.lookouts = stars
+            .map(|star| Lookout::new(py, star, drive.senses()))
+            .collect();
         let names = drive.wants().names().into_iter();
         self.names = names
             .map(|name| PyString::new(py, &name).unbind())
@@ -124,6 +133,7 @@ impl Payer {
     /// Blank rows for an adapter to fill in, each for the lane of the same number.
     #[inline]
     pub fn rows(&mut self, count: usize) -> &mut [Row] {
+        self.latest.forget();
         self.work.rows.clear();
         self.work.rows.extend((0..count).map(|lane| Row {
             lane,
@@ -170,7 +180,9 @@ impl Payer {
             let paid = self.work.pay(&mut self.books);
             paid.map_err(|error| raise(error, lanes))
         });
-        if settled.is_err() {
+        if settled.is_ok() {
+            self.latest.keep(scene, turnover);
+        } else {
             // The environments have moved on, and nothing may be paid across their resets.
             for row in &self.work.rows {
                 self.books.notes.is_cut[row.lane] |= row.is_reset || row.stop != Stop::Going;
@@ -191,6 +203,7 @@ impl Payer {
             hooks,
             work,
             reader,
+            lookouts,
             ..
         } = self;
         let (count, senses) = (work.rows.len(), books.drive.senses().len());
@@ -209,6 +222,9 @@ impl Payer {
             if let Err(fault) = reader.read(&hooks.channels, scene, rows, moment, readings) {
                 let when = when(&books.drive, &work.rows, &fault, moment);
                 return Err(reader.explain(py, fault, &when));
+            }
+            for lookout in lookouts.iter_mut() {
+                lookout.check(&scene.info, rows, count)?;
             }
         }
         for (scene, rows) in [(scene, &work.stopping), (last, &work.leaving)] {

@@ -9,10 +9,12 @@ mod offer;
 mod path;
 mod reader;
 mod scene;
+mod stars;
 
 pub(crate) use ending::{Judge, Stop};
 pub(crate) use numbers::{fill_column, number};
 pub(crate) use offer::Offer;
 pub(crate) use path::is_observation;
 pub(crate) use reader::{Channels, Fault, Moment, Reader, Readings};
-pub(crate) use scene::{Scene, View};
+pub(crate) use scene::{HeldScene, Scene, View};
+pub(crate) use stars::{Lookout, Star};

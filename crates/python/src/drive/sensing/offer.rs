@@ -12,10 +12,10 @@ use super::path::{OBSERVATION, indices, is_observation};
 use super::scene::FINAL_KEYS;
 
 /// The elements of a larger array are offered only to a want that names them.
-const MOST_ELEMENTS_LISTED: usize = 4096;
+pub(super) const MOST_ELEMENTS_LISTED: usize = 4096;
 /// These two bound the search of an info that is huge or holds itself.
-const MOST_VALUES: usize = 100_000;
-const MOST_DEPTH: usize = 12;
+pub(super) const MOST_VALUES: usize = 100_000;
+pub(super) const MOST_DEPTH: usize = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
 enum Leaf {

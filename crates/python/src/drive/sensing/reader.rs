@@ -65,6 +65,13 @@ pub(crate) struct Fault {
     miss: Miss,
 }
 
+impl Fault {
+    /// Whether the sense was not there at all.
+    pub fn is_absence(&self) -> bool {
+        matches!(self.miss, Miss::Absent)
+    }
+}
+
 enum Source {
     Channel(usize),
     Observation(Path),

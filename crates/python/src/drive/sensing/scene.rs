@@ -3,6 +3,7 @@
 use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 /// Where APIs keep a finished life's last values, beside those of the next.
 pub(super) const FINAL_KEYS: [&str; 3] = ["final_obs", "final_info", "terminal_observation"];
@@ -56,6 +57,36 @@ impl<'py> Scene<'py> {
     pub fn py(&self) -> Python<'py> {
         let (View::One(obs) | View::Listed(obs) | View::Stacked(obs)) = &self.obs;
         obs.py()
+    }
+
+    /// The same objects, kept past this call.
+    #[inline]
+    pub fn hold(&self) -> HeldScene {
+        HeldScene([&self.obs, &self.info].map(|view| {
+            let (kind, value): (Kind, _) = match view {
+                View::One(value) => (|it| View::One(it), value),
+                View::Listed(value) => (|it| View::Listed(it), value),
+                View::Stacked(value) => (|it| View::Stacked(it), value),
+            };
+            (kind, value.clone().unbind())
+        }))
+    }
+}
+
+type Kind = for<'py> fn(Bound<'py, PyAny>) -> View<'py>;
+
+/// A scene between calls.
+pub(crate) struct HeldScene([(Kind, Py<PyAny>); 2]);
+
+impl HeldScene {
+    pub fn bind<'py>(&self, py: Python<'py>) -> Scene<'py> {
+        let views = self.0.each_ref();
+        let [obs, info] = views.map(|(kind, value)| kind(value.bind(py).clone()));
+        Scene { obs, info }
+    }
+
+    pub fn traverse(&self, visit: &PyVisit<'_>) -> Result<(), PyTraverseError> {
+        self.0.iter().try_for_each(|(_, value)| visit.call(value))
     }
 }
 
