@@ -279,9 +279,8 @@ def test_edits_pay_nothing_and_marks_survive():
     env.reset()
     assert rewards(env, 2) == [5, 0]
     env.drop("x")
-    edits = [event.kind for event in env.trace].count("edited")
     env.edit("keep b above 50 restore to 90\ngrow x\nkeep heat below 5")
-    assert [event.kind for event in env.trace].count("edited") > edits
+    assert env.trace[-1].kind == "edited"
     assert rewards(env, 3) == [0, 0, 1]
     assert "raise b to 90" in env.agenda
     assert env.audit().ok

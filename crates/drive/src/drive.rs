@@ -343,7 +343,12 @@ impl Drive {
             return Ok(());
         }
         self.check_readings(lane, readings, None)?;
-        self.serve(|teller, lanes| teller.read_new_senses(lane, &mut lanes[lane], readings))
+        // As in the edit itself, goals that are offered again would bury it in the trace.
+        let trace = std::mem::replace(&mut self.trace, Trace::new(Vec::new()));
+        let result =
+            self.serve(|teller, lanes| teller.read_new_senses(lane, &mut lanes[lane], readings));
+        self.trace = trace;
+        result
     }
 
     /// The last `count` events of all lanes, oldest first; at most [`TRACE_LEN`].
