@@ -76,6 +76,17 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
 
 /// What people call a measure.
 pub(crate) fn label(measure: &str) -> String {
+    let of_wants = [
+        ("pay.", "pay"),
+        ("in_range.", "time in range"),
+        ("done.", "share done"),
+        ("done_at.", "step of arrival"),
+    ];
+    for (prefix, meaning) in of_wants {
+        if let Some(want) = measure.strip_prefix(prefix) {
+            return format!("{meaning}: {}", shortened(want, 60));
+        }
+    }
     match GENERAL.iter().find(|(name, _)| *name == measure) {
         Some((_, label)) => (*label).into(),
         None => shortened(&measure.replace('_', " "), 60),
