@@ -90,11 +90,6 @@ impl Drive {
         Ok(drive)
     }
 
-    /// The discount that the drive shapes with, if it does.
-    pub fn shaping_gamma(&self) -> Option<f64> {
-        self.options.shaping_gamma
-    }
-
     /// Appends all that a lane's future pay depends on, and no more.
     ///
     /// Equal keys promise equal pay for equal readings from here on. Finished

@@ -117,8 +117,9 @@ pub(crate) fn told(ending: Ending) -> iga_drive::Ending {
     }
 }
 
-/// What the learner is handed for a step.
-pub(crate) fn mix(drive_pay: f64, task_weight: f64, task_reward: f64) -> f64 {
+/// What a learner is handed for a step: the drive's pay, and a share of the world's own reward.
+#[inline]
+pub fn mix(drive_pay: f64, task_weight: f64, task_reward: f64) -> f64 {
     // A reward that is not wanted must not get in as 0 × NaN.
     if task_weight == 0.0 {
         drive_pay

@@ -17,10 +17,11 @@ mod source;
 pub mod stats;
 mod words;
 
-pub use driven::Driven;
+pub use driven::{Driven, mix};
 pub use error::Error;
 pub use loops::find_loops;
 pub use measures::Measures;
 pub use recipe::Recipe;
 pub use run::{Evaluated, Moment, Point, Progress, Recheck, Recording, Run, Summary};
 pub use source::{NativeWorlds, WorldRequest, WorldSource};
+pub use words::own_measures;

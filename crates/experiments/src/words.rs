@@ -94,7 +94,7 @@ pub(crate) fn label(measure: &str) -> String {
 }
 
 /// The world's own measures of a whole life, the most telling first.
-pub(crate) fn own_measures(measures: &Measures) -> Vec<&str> {
+pub fn own_measures(measures: &Measures) -> Vec<&str> {
     let is_own = |name: &&str| !name.contains('.') && GENERAL.iter().all(|(it, _)| it != name);
     let mut names: Vec<&str> = measures.keys().map(String::as_str).filter(is_own).collect();
     names.sort_by_key(|&name| !matches!(name, "achievements" | "score"));

@@ -3,28 +3,13 @@
 use std::fmt::Write;
 
 use iga_drive::{EventKind, TRACE_LEN, Wants, grouped};
-use iga_experiments::{Error, Measures, Recording, Run, Summary};
+use iga_experiments::{Error, Measures, Recording, Run, Summary, own_measures};
 
 use super::values::{figure, shell_word};
 
 const WANTS_SHOWN: usize = 12;
 const AGENDA_SHOWN: usize = 6;
 const EVENTS_SHOWN: usize = 4;
-
-/// The measures of a whole life, as opposed to those of one want or one member of a group.
-fn plain(measures: &Measures) -> impl Iterator<Item = (&str, f64)> {
-    let is_general = |name: &str| {
-        matches!(
-            name,
-            "length" | "died" | "succeeded" | "task_reward" | "drive_reward"
-        )
-    };
-    let all = || measures.iter().map(|(name, &value)| (name.as_str(), value));
-    let is_lead = |name: &str| matches!(name, "achievements" | "score");
-    let own =
-        all().filter(move |(name, _)| !name.contains('.') && !is_general(name) && !is_lead(name));
-    all().filter(move |(name, _)| is_lead(name)).chain(own)
-}
 
 /// The few figures that best show how training is going.
 pub(super) fn headline(measures: &Measures) -> Vec<(&str, f64)> {
@@ -36,7 +21,10 @@ pub(super) fn headline(measures: &Measures) -> Vec<(&str, f64)> {
     let general = general
         .into_iter()
         .filter_map(|(name, label)| Some((label, *measures.get(name)?)));
-    plain(measures).take(1).chain(general).collect()
+    let own = own_measures(measures)
+        .into_iter()
+        .map(|name| (name, measures[name]));
+    own.take(1).chain(general).collect()
 }
 
 pub(super) fn describe(run: &Run, summary: &Summary) -> Result<String, Error> {
@@ -91,7 +79,10 @@ fn happened(summary: &Summary, has_wants: bool) -> String {
         lives,
         ..
     } = summary;
-    let mut rows: Vec<(&str, &str)> = plain(after).map(|(name, _)| (name, name)).collect();
+    let mut rows: Vec<(&str, &str)> = own_measures(after)
+        .into_iter()
+        .map(|name| (name, name))
+        .collect();
     rows.push(("length", "steps lived"));
     let shares = [
         ("died", "share that died"),

@@ -310,9 +310,10 @@ impl Books {
                 "it is of {saved} environments, and this wrapper has {lanes}"
             )));
         }
-        if drive.shaping_gamma() != self.drive.shaping_gamma() {
+        if drive.options().shaping_gamma != self.drive.options().shaping_gamma {
             let show = |it: &Drive| {
-                it.shaping_gamma()
+                it.options()
+                    .shaping_gamma
                     .map_or("None".into(), |it| it.to_string())
             };
             let (saved, own) = (show(&drive), show(&self.drive));

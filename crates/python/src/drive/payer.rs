@@ -80,12 +80,7 @@ impl Hooks {
     /// What the learner is given.
     #[inline]
     pub fn reward(&self, pay: f64, task_reward: f64) -> f64 {
-        // A reward that is not wanted cannot spoil the pay, even as NaN.
-        if self.task_weight == 0.0 {
-            pay
-        } else {
-            pay + self.task_weight * task_reward
-        }
+        iga::experiments::mix(pay, self.task_weight, task_reward)
     }
 }
 
