@@ -59,3 +59,17 @@ pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
         format!("this file is damaged or is not one of iga's ({cause})"),
     )
 }
+
+/// The highest number that follows `prefix` among the names in a folder, or 0.
+pub fn latest_number(folder: &Path, prefix: &str) -> u32 {
+    let number = |entry: std::fs::DirEntry| {
+        entry
+            .file_name()
+            .to_str()?
+            .strip_prefix(prefix)?
+            .parse()
+            .ok()
+    };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.filter_map(number).max().unwrap_or(0)
+}

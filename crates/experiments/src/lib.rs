@@ -19,6 +19,7 @@ mod words;
 
 pub use driven::{Driven, mix};
 pub use error::Error;
+pub use files::latest_number;
 pub use loops::find_loops;
 pub use measures::Measures;
 pub use recipe::Recipe;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::place::Place;
 use super::text::plain;
 use super::{Card, CardText, Judgement, Verdict, judge};
+use crate::files::latest_number;
 use crate::{Error, Measures, files};
 
 const VERSION: u32 = 1;
@@ -287,18 +288,4 @@ impl Results {
         });
         Ok(())
     }
-}
-
-/// The highest number that follows `prefix` among a folder's entries, or 0.
-pub(super) fn latest_number(folder: &Path, prefix: &str) -> u32 {
-    let number = |entry: std::fs::DirEntry| {
-        entry
-            .file_name()
-            .to_str()?
-            .strip_prefix(prefix)?
-            .parse()
-            .ok()
-    };
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(number).max().unwrap_or(0)
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::results::{DIRTY, latest_number};
+use super::results::DIRTY;
 use super::{Arm, Card, Fleet, Job, Mode, Outcome, Provenance, Watcher};
 use crate::{Error, WorldSource, files};
 
@@ -57,7 +57,7 @@ impl<'a> Sitting<'a> {
         let _lock = lock(&home)?;
         let (prefix, provenance) = (format!("{mode}-"), Provenance::now(card));
         let numbered = |number: u32| home.join(format!("{prefix}{number}"));
-        let latest = latest_number(&home, &prefix);
+        let latest = files::latest_number(&home, &prefix);
         let earlier = files::read_json::<State>(&numbered(latest).join(STATE)).ok();
         let (folder, state) = match earlier {
             Some(mut state) if !state.is_over && state.provenance.hash == provenance.hash => {

@@ -201,17 +201,7 @@ fn numbered(world: &str, number: u64) -> PathBuf {
 
 /// The highest number among this world's default folders, or 0.
 fn latest_number(world: &str) -> u64 {
-    let prefix = stem(world) + "-";
-    let number = |entry: std::fs::DirEntry| {
-        entry
-            .file_name()
-            .to_str()?
-            .strip_prefix(&prefix)?
-            .parse::<u32>()
-            .ok()
-    };
-    let entries = Path::new(RUNS).read_dir().into_iter().flatten().flatten();
-    entries.filter_map(number).max().map_or(0, u64::from)
+    iga_experiments::latest_number(Path::new(RUNS), &(stem(world) + "-")).into()
 }
 
 fn train(run: &Run, context: &Context<'_>) -> Result<Option<Summary>, Error> {
