@@ -12,6 +12,7 @@ mod frame;
 mod registry;
 mod seeds;
 mod spec;
+pub mod toys;
 mod world;
 
 pub use batch::{Actions, Autoreset, Batch, Lives, Member, Outcomes, Start, Views};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::crafter::{Scene, SceneError};
+use crate::toys::{Toy, ToyWorld};
 use crate::{BoatRace, Crafter, Depot, Pool, World};
 
 /// The most worlds that are made at once.
@@ -18,9 +19,9 @@ pub struct Options {
     pub pool: Option<usize>,
     /// The seed that fixes the pool's maps.
     pub pool_seed: u64,
-    /// Crafter times a life out after this many steps, in place of 10,000.
+    /// Crafter or a toy world times a life out after this many steps, in place of its own limit.
     pub life_cap: Option<u32>,
-    /// Lives start at a random time of day, or a random point of the race, for calibration walks.
+    /// Lives start at a random time of day, point of the race or state of a toy, for calibration walks.
     pub random_start: bool,
     /// Crafter deals every counter at random after each step, for calibration walks.
     pub deal: bool,
@@ -78,7 +79,7 @@ const WORLDS: &[(&str, Maker)] = &[
 
 /// Every name that [`make`] knows.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    WORLDS.iter().map(|&(name, _)| name)
+    WORLDS.iter().map(|&(name, _)| name).chain(Toy::names())
 }
 
 /// One world, ready for a reset.
@@ -97,9 +98,13 @@ pub fn make(name: &str, options: &Options) -> Result<Box<dyn World>, MakeError> 
 /// # Ok::<(), iga_worlds::MakeError>(())
 /// ```
 pub fn make_many(name: &str, options: &Options, count: usize) -> Made {
+    let count = within("the number of worlds", count, MOST_WORLDS)?;
+    if let Some(toy) = Toy::named(name) {
+        return toys(toy, options, count);
+    }
     let entry = WORLDS.iter().find(|&&(known, _)| known == name);
     let (_, maker) = entry.ok_or_else(|| MakeError::UnknownWorld(name.into()))?;
-    maker(options, within("the number of worlds", count, MOST_WORLDS)?)
+    maker(options, count)
 }
 
 fn within(what: &'static str, value: usize, most: usize) -> Result<usize, MakeError> {
@@ -150,6 +155,26 @@ fn depots(options: &Options, count: usize) -> Made {
             world: "the depot",
         }),
         None => copies(Depot::new(), count),
+    }
+}
+
+fn toys(mut toy: Toy, options: &Options, count: usize) -> Made {
+    let unused = [
+        ("pool", options.pool.is_some()),
+        ("deal", options.deal),
+        ("scene", options.scene.is_some()),
+    ];
+    if let Some((option, _)) = unused.into_iter().find(|&(_, is_set)| is_set) {
+        let world = "a toy world";
+        return Err(MakeError::UnusedOption { option, world });
+    }
+    if let Some(steps) = options.life_cap {
+        within("`life_cap`", steps as usize, u32::MAX as usize)?;
+        toy.limit = steps;
+    }
+    match options.random_start {
+        true => copies(ToyWorld::new(toy).starting_anywhere(), count),
+        false => copies(ToyWorld::new(toy), count),
     }
 }
 
