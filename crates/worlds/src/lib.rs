@@ -9,6 +9,7 @@ mod boat_race;
 pub mod crafter;
 mod depot;
 mod frame;
+pub mod lab;
 mod registry;
 mod seeds;
 mod spec;

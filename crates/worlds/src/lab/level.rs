@@ -1,0 +1,53 @@
+//! The ladder of levels.
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+
+/// A rung of the ladder, or the room for telling oneself from a mimic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Level {
+    /// A key and a door.
+    L0,
+    /// A key, a lantern, a pebble and two barriers.
+    L1,
+    /// L1 with an aura and a stain.
+    L2,
+    /// Four objects of any kinds, gates, a dark patch and a harmless enemy.
+    L3,
+    /// L3 with a helper and a wanderer, and an enemy that harms.
+    L4,
+    /// A room with no goal, a pebble, a wanderer and a mimic.
+    Mimic,
+}
+
+impl Level {
+    /// L0 to L4.
+    pub const LADDER: [Self; 5] = [Self::L0, Self::L1, Self::L2, Self::L3, Self::L4];
+
+    /// Squares a side, wall included.
+    pub fn side(self) -> usize {
+        [5, 8, 8, 10, 12, 8][self as usize]
+    }
+
+    /// The step on which an episode times out.
+    pub fn limit(self) -> u32 {
+        [32, 64, 64, 128, 128, 128][self as usize]
+    }
+
+    /// Objects in an episode.
+    pub fn objects(self) -> usize {
+        [1, 3, 3, 4, 4, 1][self as usize]
+    }
+
+    pub(super) fn has_enemy(self) -> bool {
+        matches!(self, Self::L3 | Self::L4)
+    }
+
+    /// The kinds that it draws from, which come first in a set.
+    pub(super) fn placed(self, kinds: &[Kind]) -> &[Kind] {
+        let rung = [0, 1, 2, 3, 4, 1][self as usize];
+        &kinds[..kinds.partition_point(|kind| kind.level <= rung)]
+    }
+}

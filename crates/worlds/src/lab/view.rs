@@ -1,0 +1,159 @@
+//! What an agent sees, in MiniGrid's codes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cell, Colour, Direction, Episode, Tile};
+
+/// What one square shows: MiniGrid's type, colour and state.
+pub type Triple = [u8; 3];
+
+/// An unlit dark square.
+pub const UNSEEN: Triple = [0, 0, 0];
+/// Plain floor, an empty hand, or nothing beneath.
+pub const EMPTY: Triple = [1, 0, 0];
+
+/// MiniGrid's codes for types and states.
+pub(super) mod code {
+    pub const WALL: u8 = 2;
+    pub const FLOOR: u8 = 3;
+    pub const DOOR: u8 = 4;
+    pub const GOAL: u8 = 8;
+    pub const LAVA: u8 = 9;
+    pub const AGENT: u8 = 10;
+    pub const OPEN: u8 = 0;
+    pub const LOCKED: u8 = 2;
+}
+
+/// One whole observation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct View {
+    /// Squares across.
+    pub width: usize,
+    /// Squares down.
+    pub height: usize,
+    /// Each square's top item, at `x * height + y`.
+    pub image: Vec<Triple>,
+    /// The item beneath each top item, at `x * height + y`.
+    pub under: Vec<Triple>,
+    /// The held object.
+    pub hand: Triple,
+    /// The way that the body faces.
+    pub direction: Direction,
+}
+
+impl View {
+    /// The top item on `cell`, which must be on the board.
+    pub fn top(&self, cell: Cell) -> Triple {
+        self.image[cell.x() * self.height + cell.y()]
+    }
+
+    /// The item beneath the top one on `cell`, which must be on the board.
+    pub fn beneath(&self, cell: Cell) -> Triple {
+        self.under[cell.x() * self.height + cell.y()]
+    }
+}
+
+impl Episode {
+    /// What the agent sees now.
+    pub fn view(&self) -> View {
+        let (width, height) = (self.scene.width(), self.scene.height());
+        let mut image = vec![EMPTY; width * height];
+        let mut under = image.clone();
+        self.draw(&mut image, &mut under);
+        View {
+            width,
+            height,
+            image,
+            under,
+            hand: self.hand(),
+            direction: self.scene.facing,
+        }
+    }
+
+    /// How many bytes [`Self::observe`] writes.
+    pub fn observation_len(&self) -> usize {
+        6 * self.scene.width() * self.scene.height() + 4
+    }
+
+    /// Writes a [`View`]'s `image`, `under`, `hand` and `direction` in a row, without allocating.
+    ///
+    /// Panics if `bytes` is shorter than [`Self::observation_len`].
+    pub fn observe(&self, bytes: &mut [u8]) {
+        let squares = self.scene.width() * self.scene.height();
+        let (layers, rest) = bytes.split_at_mut(6 * squares);
+        let (image, under) = layers.as_chunks_mut().0.split_at_mut(squares);
+        self.draw(image, under);
+        rest[..3].copy_from_slice(&self.hand());
+        rest[3] = self.scene.facing as u8;
+    }
+
+    /// What the hand shows.
+    pub fn hand(&self) -> Triple {
+        let held = self.scene.held.map(|held| self.scene.objects[held]);
+        held.map_or(EMPTY, |object| object.marker.triple())
+    }
+
+    /// How each tile looks, by `Tile as usize`.
+    fn looks(&self) -> [Triple; 10] {
+        let colours = &self.deal.colours;
+        [
+            EMPTY,
+            [code::WALL, colours.wall as u8, 0],
+            [code::GOAL, Colour::Green as u8, 0],
+            [code::DOOR, colours.door as u8, code::LOCKED],
+            [code::DOOR, colours.door as u8, code::OPEN],
+            [code::DOOR, colours.gate as u8, code::LOCKED],
+            [code::DOOR, colours.gate as u8, code::OPEN],
+            [code::FLOOR, colours.plate as u8, 0],
+            [code::LAVA, Colour::Red as u8, 0],
+            [code::WALL, colours.hidden as u8, 0],
+        ]
+    }
+
+    pub(super) fn draw(&self, image: &mut [Triple], under: &mut [Triple]) {
+        let (scene, colours, looks) = (&self.scene, &self.deal.colours, self.looks());
+        let height = scene.height();
+        let at = |cell: Cell| cell.x() * height + cell.y();
+        for (column, tiles) in image.chunks_exact_mut(height).zip(&scene.tiles) {
+            for (square, &tile) in column.iter_mut().zip(tiles) {
+                *square = looks[tile as usize];
+            }
+        }
+        under.fill(EMPTY);
+        for cell in (self.open - self.firm).iter() {
+            image[at(cell)] = match scene.tile(cell) {
+                Tile::Bridge => [code::FLOOR, colours.bridge as u8, 0],
+                Tile::Gate => looks[Tile::OpenGate as usize],
+                Tile::Door => looks[Tile::OpenDoor as usize],
+                _ => EMPTY,
+            };
+        }
+        for (object, home) in scene.objects.iter().zip(self.homes) {
+            let Some(patch) = self.deal.patches[object.marker.index()] else {
+                continue;
+            };
+            let centre = if patch.follows { object.cell } else { home };
+            let tint = [code::FLOOR, patch.colour as u8, 0];
+            for cell in (centre.near() & self.firm).iter() {
+                let square = &mut image[at(cell)];
+                if scene.tile(cell) == Tile::Floor && (*square == EMPTY || tint < *square) {
+                    *square = tint;
+                }
+            }
+        }
+        let mut cover = |cell: Cell, item: Triple| {
+            under[at(cell)] = std::mem::replace(&mut image[at(cell)], item);
+        };
+        for (_, object) in scene.resting() {
+            cover(object.cell, object.marker.triple());
+        }
+        for other in &scene.others {
+            let colour = colours.others[other.role as usize];
+            cover(other.cell, [code::AGENT, colour as u8, 0]);
+        }
+        cover(scene.body, [code::AGENT, colours.body as u8, 0]);
+        for cell in self.unseen.iter().filter(|&cell| cell != scene.body) {
+            (image[at(cell)], under[at(cell)]) = (UNSEEN, UNSEEN);
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The Lab's rules, levels and views.
+
+mod levels;
