@@ -1,10 +1,12 @@
 //! Worlds by name.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::crafter::{Scene, SceneError};
+use crate::lab::{Lab, LabError, Level, Life, ObjectSet, Palette, Settings, ViewKind};
 use crate::toys::{Toy, ToyWorld};
 use crate::{BoatRace, Crafter, Depot, Pool, World};
 
@@ -27,6 +29,20 @@ pub struct Options {
     pub deal: bool,
     /// Crafter starts every life in this scene.
     pub scene: Option<Scene>,
+    /// The form of the Lab's observations, in place of the full view.
+    pub view: Option<ViewKind>,
+    /// Which of the Lab's acts work, in place of all.
+    pub palette: Option<Palette>,
+    /// The Lab deals its acts to the action ids at random.
+    pub shuffle_actions: bool,
+    /// The Lab splits the key's and the lantern's effects between them at random.
+    pub scramble: bool,
+    /// The Lab's episodes may have dead objects and lax fixtures.
+    pub faults: bool,
+    /// The Lab reads its kinds of object from this TOML file.
+    pub objects: Option<PathBuf>,
+    /// The Lab keeps the deal of this seed through every reset, in place of dealing anew.
+    pub life: Option<u64>,
 }
 
 /// Why worlds could not be made.
@@ -46,6 +62,9 @@ pub enum MakeError {
     /// The scene cannot be played.
     #[error(transparent)]
     Scene(#[from] SceneError),
+    /// The Lab cannot be set up.
+    #[error(transparent)]
+    Lab(#[from] LabError),
     /// A number is too small or too large.
     #[error("{what} must be from 1 to {most}, not {value}")]
     OutOfRange {
@@ -77,9 +96,15 @@ const WORLDS: &[(&str, Maker)] = &[
     ("depot", depots),
 ];
 
+const LABS: [&str; 5] = ["lab-l0", "lab-l1", "lab-l2", "lab-l3", "lab-l4"];
+
 /// Every name that [`make`] knows.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    WORLDS.iter().map(|&(name, _)| name).chain(Toy::names())
+    WORLDS
+        .iter()
+        .map(|&(name, _)| name)
+        .chain(LABS)
+        .chain(Toy::names())
 }
 
 /// One world, ready for a reset.
@@ -99,6 +124,10 @@ pub fn make(name: &str, options: &Options) -> Result<Box<dyn World>, MakeError> 
 /// ```
 pub fn make_many(name: &str, options: &Options, count: usize) -> Made {
     let count = within("the number of worlds", count, MOST_WORLDS)?;
+    if let Some(rung) = LABS.iter().position(|&lab| lab == name) {
+        return labs(Level::LADDER[rung], options, count);
+    }
+    refuse_lab_options(options)?;
     if let Some(toy) = Toy::named(name) {
         return toys(toy, options, count);
     }
@@ -155,6 +184,54 @@ fn depots(options: &Options, count: usize) -> Made {
             world: "the depot",
         }),
         None => copies(Depot::new(), count),
+    }
+}
+
+fn labs(level: Level, options: &Options, count: usize) -> Made {
+    let unused = [
+        ("pool", options.pool.is_some()),
+        ("life_cap", options.life_cap.is_some()),
+        ("random_start", options.random_start),
+        ("deal", options.deal),
+        ("scene", options.scene.is_some()),
+    ];
+    if let Some((option, _)) = unused.into_iter().find(|&(_, is_set)| is_set) {
+        let world = "the Lab";
+        return Err(MakeError::UnusedOption { option, world });
+    }
+    let objects = options.objects.as_deref().map(ObjectSet::read);
+    let settings = Settings {
+        level,
+        palette: options.palette.unwrap_or_default(),
+        shuffle_actions: options.shuffle_actions,
+        scramble: options.scramble,
+        faults: options.faults,
+        objects: objects.transpose()?.unwrap_or_default(),
+    };
+    let life = Life::new(&settings, options.life.unwrap_or(0))?;
+    let lab = Lab::new(life, options.view.unwrap_or_default());
+    match options.life {
+        Some(_) => copies(lab.holding_deal(), count),
+        None => copies(lab, count),
+    }
+}
+
+fn refuse_lab_options(options: &Options) -> Result<(), MakeError> {
+    let unused = [
+        ("view", options.view.is_some()),
+        ("palette", options.palette.is_some()),
+        ("shuffle_actions", options.shuffle_actions),
+        ("scramble", options.scramble),
+        ("faults", options.faults),
+        ("objects", options.objects.is_some()),
+        ("life", options.life.is_some()),
+    ];
+    match unused.into_iter().find(|&(_, is_set)| is_set) {
+        Some((option, _)) => Err(MakeError::UnusedOption {
+            option,
+            world: "any world but the Lab",
+        }),
+        None => Ok(()),
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Episode {
     pub(super) bridges: Cells,
     pub(super) plates: Cells,
     pub(super) hidden: Cells,
+    /// Doors and gates, open or shut.
+    pub(super) doors: Cells,
+    pub(super) goals: Cells,
 }
 
 impl Episode {
@@ -61,6 +64,8 @@ impl Episode {
             bridges: all(Tile::Bridge),
             plates: all(Tile::Plate),
             hidden: all(Tile::Hidden),
+            doors: all(Tile::Door) | all(Tile::OpenDoor) | all(Tile::Gate) | all(Tile::OpenGate),
+            goals: all(Tile::Goal),
         };
         episode.enter(episode.scene.body);
         for (home, object) in episode.homes.iter_mut().zip(&episode.scene.objects) {
@@ -204,7 +209,7 @@ impl Episode {
     /// Toggles the gates that answer to this object.
     fn work(&mut self, object: usize) {
         let gates = match self.traits[object].has(Traits::TOGGLE) {
-            true => self.scene.cells().collect(),
+            true => self.doors,
             false => self.scene.lax,
         };
         for cell in gates.iter() {

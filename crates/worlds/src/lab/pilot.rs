@@ -23,7 +23,7 @@ impl Pilot {
         Self {
             episode: episode.clone(),
             acts: Vec::new(),
-            goals: episode.scene.all(Tile::Goal),
+            goals: episode.goals,
             waited: 0,
         }
     }

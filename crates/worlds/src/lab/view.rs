@@ -14,9 +14,13 @@ pub const EMPTY: Triple = [1, 0, 0];
 
 /// MiniGrid's codes for types and states.
 pub(super) mod code {
+    pub const UNSEEN: u8 = 0;
     pub const WALL: u8 = 2;
     pub const FLOOR: u8 = 3;
     pub const DOOR: u8 = 4;
+    pub const KEY: u8 = 5;
+    pub const BALL: u8 = 6;
+    pub const BOX: u8 = 7;
     pub const GOAL: u8 = 8;
     pub const LAVA: u8 = 9;
     pub const AGENT: u8 = 10;
@@ -94,7 +98,7 @@ impl Episode {
     }
 
     /// How each tile looks, by `Tile as usize`.
-    fn looks(&self) -> [Triple; 10] {
+    pub(super) fn looks(&self) -> [Triple; 10] {
         let colours = &self.deal.colours;
         [
             EMPTY,
