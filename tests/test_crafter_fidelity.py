@@ -192,6 +192,21 @@ def test_the_package_can_show_its_own_pixels(stage):
     assert (terminated, truncated) == (False, True)
 
 
+def test_the_package_can_show_its_pixels_with_our_symbols():
+    def seen(**options):
+        env = PackageCrafter(map_side=16, **options)
+        env.reset(seed=0)
+        observation = env.step(5)[0]
+        assert observation in env.observation_space
+        return observation
+
+    both = seen(pixels=True, with_symbols=True)
+    assert np.array_equal(both["pixels"], seen(pixels=True))
+    assert np.array_equal(both["symbols"], seen())
+    with pytest.raises(ValueError, match="map_side is 0"):
+        PackageCrafter(map_side=0)
+
+
 def test_the_score_refuses_percentages():
     assert crafter_score([1.0] * 22) == pytest.approx(100)
     with pytest.raises(ValueError, match="divide percentages by 100"):

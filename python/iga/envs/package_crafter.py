@@ -11,6 +11,7 @@ from iga.envs.single import WorldEnv
 
 _SYMBOLS = {name: symbol for symbol, name in enumerate(CRAFTER_THINGS)}
 _DAY = 300
+_MAP_SIDES = range(9, 257)
 _FACINGS = [(-1, 0), (1, 0), (0, -1), (0, 1)]
 _VIEW = [(right, down) for down in range(-3, 4) for right in range(-4, 5)]
 
@@ -30,6 +31,10 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         deal: Deal every counter at random at each step, for calibrating senses.
         deal_at_start: The share of lives that start with dealt counters. Slow heads need
             them to see the values that random play seldom reaches.
+        with_symbols: With ``pixels``, show both, under the keys ``pixels`` and ``symbols``.
+            A policy can then play from the symbols while heads read the picture.
+        map_side: Cells along each side of the map. Dealt lives are short, and a small map is
+            much quicker to make.
         render_mode: ``"rgb_array"`` or ``None``.
 
     Attributes:
@@ -47,7 +52,13 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         random_start: bool = False,
         deal: bool = False,
         deal_at_start: float = 0.0,
+        with_symbols: bool = False,
+        map_side: int = 64,
     ) -> None:
+        if map_side not in _MAP_SIDES:
+            raise ValueError(
+                f"map_side is {map_side!r}, but must be from {_MAP_SIDES[0]} to {_MAP_SIDES[-1]}"
+            )
         try:
             import crafter  # type: ignore[import-untyped]
         except ModuleNotFoundError as error:
@@ -59,13 +70,19 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
         self.metadata = ours.metadata | {"measures": measures}
         self.observation_space, self.action_space = ours.observation_space, ours.action_space
         self.render_mode = checked_render_mode(render_mode)
-        self.game = crafter.Env(length=life_cap)
+        self.game = crafter.Env(area=(map_side, map_side), length=life_cap)
         self._life_cap, self._random_start, self._deal = life_cap, random_start, deal
         self._deal_at_start = deal_at_start
         self._balance, self.game._balance_chunk = self.game._balance_chunk, self._balance_in_order
         if not pixels:
             # Drawing takes most of the package's time, so symbols replace it at the source.
             self.game._obs = self._symbols
+        self._shows_both = pixels and with_symbols
+        if self._shows_both:
+            symbols = WorldEnv("crafter").observation_space
+            self.observation_space = gymnasium.spaces.Dict(
+                pixels=ours.observation_space, symbols=symbols
+            )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -83,7 +100,7 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
             self.game._last_health = self.game._player.health
         if self._random_start or self._deal_at_start:
             observation = self.game._obs()
-        return np.ascontiguousarray(observation), self._info()
+        return self._shown(observation), self._info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Take one action."""
@@ -93,11 +110,17 @@ class PackageCrafter(gymnasium.Env[Any, Any]):
             self._deal_counters(least_health=0)
         observation, reward, done, info = self.game.step(int(action))
         died = info["discount"] == 0
-        return np.ascontiguousarray(observation), reward, died, done and not died, self._info()
+        return self._shown(observation), reward, died, done and not died, self._info()
 
     def render(self) -> Any:
         """The package's picture, if ``render_mode`` is set."""
         return self.game.render() if self.render_mode else None
+
+    def _shown(self, observation: Any) -> Any:
+        observation = np.ascontiguousarray(observation)
+        if self._shows_both:
+            return {"pixels": observation, "symbols": self._symbols()}
+        return observation
 
     def _deal_counters(self, least_health: int) -> None:
         inventory = self.game._player.inventory

@@ -2,6 +2,7 @@
 
 mod gates;
 mod mistakes;
+mod preflight;
 mod running;
 
 use iga_experiments::Error;

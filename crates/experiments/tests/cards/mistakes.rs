@@ -7,6 +7,8 @@ use super::{RACE, race};
 
 const ZERO: &str = "[arms.zero]\n";
 const SENSES: &str = "kind = 'senses'\nmethod = 'slow'\nframes = 9\nheld_out = 9\n";
+const PREFLIGHT: &str = "kind = 'preflight'\n\
+    instruments = { method = 'slow', senses = ['progress'], frames = 9, held_out = 9 }\n";
 
 fn assert_refused(from: &str, to: &str, line: usize, words: &str) {
     let checked = race(&[(from, to)]).and_then(|card| card.check(&NativeWorlds));
@@ -69,6 +71,8 @@ fn a_mistake_in_an_arm_is_shown_at_its_line() {
         ("reward_model = {}", 15, "task_reward = 1"),
         (&format!("{SENSES}senses = ['progres']"), 19, "progress"),
         (SENSES, 14, "needs the key `senses`"),
+        (PREFLIGHT, 14, "needs wants to check"),
+        (&format!("{PREFLIGHT}steps = 0"), 17, "takes from 1 to"),
     ] {
         assert_refused(ZERO, &format!("{ZERO}{lines}\n"), line, words);
     }

@@ -1,7 +1,10 @@
 //! The kinds of arm. To add one, implement [`Kind`] and give it a line in [`KINDS`].
 
+mod arrivals;
 mod controls;
 mod loops;
+mod player;
+mod preflight;
 mod reward_model;
 mod senses;
 mod train;
@@ -31,6 +34,7 @@ type Reader = fn(&Place<'_>, &Shared) -> Result<Arc<dyn Kind>, Error>;
 const KINDS: &[(&str, Reader)] = &[
     ("train", train::read),
     ("senses", senses::read),
+    ("preflight", preflight::read),
     ("loops", loops::read),
 ];
 
