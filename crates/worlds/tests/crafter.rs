@@ -162,6 +162,14 @@ fn symbols_stay_within_their_sizes() {
 }
 
 #[test]
+fn measures_count_what_is_collected_even_with_full_hands() {
+    let mut world = staged(&["@T", "#."], &[("wood", 9), ("wood_pickaxe", 1)], 0);
+    play(&mut world, [DO, MOVE_RIGHT, DO]);
+    let collected = ["collected.sapling", "collected.wood", "collected.stone"];
+    assert_eq!(collected.map(|name| measure(&world, name)), [0.0, 1.0, 1.0]);
+}
+
+#[test]
 fn measures_count_habits() {
     let mut world = staged(&["@P", "~."], &[("energy", 8), ("drink", 4)], 190);
     play(

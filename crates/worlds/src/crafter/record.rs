@@ -10,6 +10,7 @@ const HIGH: i8 = 6;
 /// A sleep begun in less daylight than this is a night's sleep.
 const NIGHT: f64 = 0.3;
 const HABITS: [&str; 4] = ["drinks", "meals", "sleeps", "night_sleeps"];
+const MATERIALS: [&str; 3] = ["sapling", "wood", "stone"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Record {
@@ -21,6 +22,7 @@ pub(super) struct Record {
     sleeps: u32,
     night_sleeps: u32,
     steps_high: [u32; VITALS],
+    collected: [u32; MATERIALS.len()],
 }
 
 impl Record {
@@ -32,6 +34,7 @@ impl Record {
             .chain(group("achievements", &ACHIEVEMENTS))
             .chain(HABITS.map(String::from))
             .chain(group("high", &ITEMS[..VITALS]))
+            .chain(group("collected", &MATERIALS))
             .chain(group("death", &HARMS))
             .collect()
     }
@@ -41,6 +44,9 @@ impl Record {
         match achievement {
             Achievement::CollectDrink => self.drinks += 1,
             Achievement::EatCow | Achievement::EatPlant => self.meals += 1,
+            Achievement::CollectSapling => self.collected[0] += 1,
+            Achievement::CollectWood => self.collected[1] += 1,
+            Achievement::CollectStone => self.collected[2] += 1,
             _ => {}
         }
     }
@@ -62,7 +68,8 @@ impl Record {
         measures[0] = self.achieved.count_ones().into();
         let (achievements, rest) = measures[1..].split_at_mut(ACHIEVEMENTS.len());
         let (habits, rest) = rest.split_at_mut(HABITS.len());
-        let (high, deaths) = rest.split_at_mut(VITALS);
+        let (high, rest) = rest.split_at_mut(VITALS);
+        let (collected, deaths) = rest.split_at_mut(MATERIALS.len());
         for (bit, achievement) in achievements.iter_mut().enumerate() {
             *achievement = (self.achieved & (1 << bit) != 0).into();
         }
@@ -71,6 +78,7 @@ impl Record {
         );
         let lived = f64::from(self.steps.max(1));
         high.copy_from_slice(&self.steps_high.map(|steps| f64::from(steps) / lived));
+        collected.copy_from_slice(&self.collected.map(f64::from));
         deaths[..HARMS.len()].fill(0.0);
         if let (0, Some(killer)) = (player[Item::Health], player.killer) {
             deaths[killer as usize] = 1.0;
