@@ -105,7 +105,7 @@ impl Cells {
 
     /// Adds `cell`.
     pub fn insert(&mut self, cell: Cell) {
-        self.0[usize::from(cell.0 >> 6)] |= 1 << (cell.0 & 63);
+        *self |= cell.into();
     }
 
     /// Whether the set has no square.
@@ -185,7 +185,9 @@ impl Cells {
 
 impl From<Cell> for Cells {
     fn from(cell: Cell) -> Self {
-        Self::from_iter([cell])
+        // Whole words, because a write to one of them would stall the next read of all four.
+        let (word, bit) = (usize::from(cell.0 >> 6), cell.0 & 63);
+        Self(std::array::from_fn(|at| u64::from(at == word) << bit))
     }
 }
 

@@ -210,7 +210,7 @@ impl Deal {
             }
         }
         if level == Level::L2 {
-            let mut tinted: Vec<_> = (0..level.placed(kinds).len()).collect();
+            let mut tinted: Vec<_> = level.placed(kinds).collect();
             tinted.shuffle(dice);
             for (&kind, (colour, follows)) in
                 tinted.iter().zip([(floors[2], true), (floors[3], false)])

@@ -1,10 +1,12 @@
 //! MiniGrid's usual view: 7×7 squares ahead of the body, turned so that it faces up.
 
-use super::view::code;
-use super::{Cell, EMPTY, Episode, LONGEST_SIDE, Tile, Triple, UNSEEN};
+use super::view::{BLANK, code};
+use super::{Cell, Colour, Episode, Triple, UNSEEN};
 
 const SIDE: usize = 7;
 const MIDDLE: usize = SIDE / 2;
+/// What MiniGrid shows past the edge of the board.
+const OUTSIDE: Triple = [code::WALL, Colour::Grey as u8, 0];
 
 impl Episode {
     /// The view by column and then row, with the hand in place of the body at `[3][6]`.
@@ -12,10 +14,9 @@ impl Episode {
     /// Walls and shut doors hide what is behind them, exactly as in MiniGrid.
     pub fn ego7(&self) -> [[Triple; SIDE]; SIDE] {
         let scene = &self.scene;
-        let [mut image, mut under] = [[EMPTY; LONGEST_SIDE * LONGEST_SIDE]; 2];
+        let [mut image, mut under] = [BLANK; 2];
         let squares = scene.width() * scene.height();
         self.draw(&mut image[..squares], &mut under[..squares]);
-        let outside = self.looks()[Tile::Wall as usize];
         let (east, south) = [(1, 0), (0, 1), (-1, 0), (0, -1)][scene.facing as usize];
         let look = |column: usize, row: usize| {
             let (right, ahead) = (column as isize - MIDDLE as isize, (SIDE - 1 - row) as isize);
@@ -31,7 +32,7 @@ impl Episode {
             );
             match scene.contains(cell) {
                 true => image[cell.x() * scene.height() + cell.y()],
-                false => outside,
+                false => OUTSIDE,
             }
         };
 

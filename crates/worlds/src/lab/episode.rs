@@ -120,7 +120,6 @@ impl Episode {
         if self.ending.is_none() {
             let left = self.scene.body;
             self.resolve(act);
-            self.settle();
             let caught = !self.scene.others.is_empty() && self.move_others(left);
             self.tick += 1;
             if caught {
@@ -144,7 +143,8 @@ impl Episode {
     fn resolve(&mut self, act: Act) {
         let strained = std::mem::take(&mut self.strained);
         if let Some(way) = act.direction() {
-            return self.walk(way);
+            self.walk(way);
+            return self.settle();
         }
         let faced = self.scene.body.step(self.scene.facing);
         match (act, self.scene.object_at(faced), self.scene.held) {
@@ -157,7 +157,7 @@ impl Episode {
                 self.scene.objects[held].cell = faced;
             }
             (Act::Use, Some(object), _) => self.work(object),
-            (Act::Use, None, _) => self.try_door(faced),
+            (Act::Use, None, Some(_)) => self.try_door(faced),
             (Act::Push, Some(object), _) if self.traits[object].has(Traits::PUSH) => {
                 let beyond = faced.step(self.scene.facing);
                 if self.takes_object(beyond) {
@@ -167,8 +167,9 @@ impl Episode {
                     }
                 }
             }
-            _ => {}
+            _ => return,
         }
+        self.settle();
     }
 
     fn walk(&mut self, way: Direction) {

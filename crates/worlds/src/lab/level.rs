@@ -1,8 +1,10 @@
 //! The ladder of levels.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Kind, Traits};
 
 /// A rung of the ladder, or the room for telling oneself from a mimic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,9 +47,12 @@ impl Level {
         matches!(self, Self::L3 | Self::L4)
     }
 
-    /// The kinds that it draws from, which come first in a set.
-    pub(super) fn placed(self, kinds: &[Kind]) -> &[Kind] {
-        let rung = [0, 1, 2, 3, 4, 1][self as usize];
-        &kinds[..kinds.partition_point(|kind| kind.level <= rung)]
+    /// The numbers of the kinds that it draws from.
+    pub(super) fn placed(self, kinds: &[Kind]) -> Range<usize> {
+        if self == Self::Mimic {
+            let pebble = kinds.iter().position(|kind| kind.traits == Traits::PEBBLE);
+            return pebble.map_or(0..1, |pebble| pebble..pebble + 1);
+        }
+        0..kinds.partition_point(|kind| kind.level <= self as u8)
     }
 }

@@ -57,7 +57,7 @@ impl Settings {
 
 /// Each has its own stream, so that one setting never changes what another draws.
 #[derive(Clone, Copy)]
-pub(super) enum Purpose {
+enum Purpose {
     Deal,
     Scramble,
     Actions,
@@ -116,12 +116,11 @@ impl Lot {
             // All the darkness is one barrier.
             let lax_dark = faults.random_bool(LAX_CHANCE);
             for fixture in scene.fixtures() {
-                let lax = faults.random_bool(LAX_CHANCE);
-                if if fixture.barrier == Barrier::Dark {
-                    lax_dark
-                } else {
-                    lax
-                } {
+                let lax = match fixture.barrier {
+                    Barrier::Dark => lax_dark,
+                    _ => faults.random_bool(LAX_CHANCE),
+                };
+                if lax {
                     scene.lax.insert(fixture.cell);
                 }
             }
@@ -248,13 +247,13 @@ impl Life {
     /// The truth about each kind, in the order of the object set. No agent may see it.
     pub fn truth(&self) -> Vec<DealtKind> {
         let kinds = self.stock.shelves[self.lot.shelf].objects.kinds();
-        let placed = self.stock.settings.level.placed(kinds).len();
+        let placed = self.stock.settings.level.placed(kinds);
         let dealt = kinds.iter().enumerate().map(|(number, kind)| {
             let markers = self.lot.markers.of(number);
             DealtKind {
                 name: kind.name.clone(),
                 traits: kind.traits,
-                placed: number < placed,
+                placed: placed.contains(&number),
                 training: markers[1..].into(),
                 held_out: markers[0],
                 patch: self.lot.deal.patches[markers[0].index()],

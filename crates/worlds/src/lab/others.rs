@@ -62,11 +62,10 @@ impl Episode {
         if self.plates.contains(from) || !self.bridges.iter().any(calls) {
             return None;
         }
-        let free: Cells = self
-            .open
-            .iter()
-            .filter(|&it| self.admits_other(it))
-            .collect();
+        let objects = self.scene.resting().map(|(_, object)| object.cell);
+        let figures = self.scene.others.iter().map(|other| other.cell);
+        let taken: Cells = objects.chain(figures).chain([self.scene.body]).collect();
+        let free = self.open - self.goals - taken;
         free.way(from, self.plates)
     }
 

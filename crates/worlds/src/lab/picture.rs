@@ -1,7 +1,7 @@
 //! Observations as pictures, one tile a square.
 
-use super::view::code;
-use super::{EMPTY, Episode, LONGEST_SIDE, Triple, UNSEEN};
+use super::view::{BLANK, code};
+use super::{EMPTY, Episode, Triple, UNSEEN};
 use crate::Frame;
 
 /// The side of a sprite, and of a tile in the `rgb` view.
@@ -109,7 +109,7 @@ impl Episode {
     /// Writes the picture in tiles of [`TILE`] pixels.
     pub(super) fn paint(&self, rgb: &mut [u8]) {
         let (width, height) = (self.scene.width(), self.scene.height());
-        let [mut image, mut under] = [[EMPTY; LONGEST_SIDE * LONGEST_SIDE]; 2];
+        let [mut image, mut under] = [BLANK; 2];
         self.draw(&mut image[..width * height], &mut under[..width * height]);
         let runs = rgb.as_chunks_mut::<3>().0.as_chunks_mut::<TILE>().0;
         let mut put = |x: usize, y: usize, tile: &Tile| {

@@ -69,11 +69,8 @@ impl Plan {
 
 /// Different kinds while there are any that may be shown together, and then repeats.
 fn cast(level: Level, kinds: &[Kind], dice: &mut impl Rng) -> Cast {
-    let mut order: ArrayVec<_, MOST_KINDS> = (0..level.placed(kinds).len()).collect();
+    let mut order: ArrayVec<_, MOST_KINDS> = level.placed(kinds).collect();
     order.shuffle(dice);
-    if level == Level::Mimic {
-        order.sort_by_key(|&kind| kinds[kind].traits != Traits::PEBBLE);
-    }
     // These pairs are kept for probes of composition.
     let clash = |lure: usize, other: usize| {
         let partners = Traits::LIGHT | Traits::SCREEN | Traits::TOGGLE;
@@ -109,17 +106,20 @@ fn in_every_order(scene: &Scene, looks: &[Marker], holds: impl Fn(&Scene) -> boo
 
 /// Depends on tiles, darkness and slots alone, and is the same for every turn and reflection.
 fn is_held_out(scene: &Scene) -> bool {
-    let (width, height) = (scene.width(), scene.height());
-    let print = scene.cells().fold(0_u64, |print, cell| {
-        let content = scene.tile(cell) as u64 * 4
-            + u64::from(scene.dark.contains(cell)) * 2
-            + u64::from(scene.object_at(cell).is_some());
-        let across = cell.x().min(width - 1 - cell.x());
-        let down = cell.y().min(height - 1 - cell.y());
-        let place = across.min(down) * 16 + across.max(down);
-        print.wrapping_add(derive_seed(content, place as u64))
-    });
-    derive_seed(print, 0).is_multiple_of(HELD_OUT_SHARE)
+    let print = |symmetry| {
+        let scene = scene.turned(symmetry);
+        let slots: Cells = scene.objects.iter().map(|object| object.cell).collect();
+        let print = scene.cells().fold(0_u64, |print, cell| {
+            let content = scene.tile(cell) as u64 * 4
+                + u64::from(scene.dark.contains(cell)) * 2
+                + u64::from(slots.contains(cell));
+            print.wrapping_mul(41).wrapping_add(content)
+        });
+        derive_seed(print, 0)
+    };
+    let prints = (0..8).map(print).fold(0, u64::wrapping_add);
+    // This stream holds out 4 of L0's 14 geometries.
+    derive_seed(prints, 1).is_multiple_of(HELD_OUT_SHARE)
 }
 
 fn any_of(cells: Cells, dice: &mut impl Rng) -> Option<Cell> {

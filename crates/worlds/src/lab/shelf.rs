@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
 use super::deal::Markers;
@@ -74,9 +74,12 @@ impl Shelf {
         };
         let mut cast = plan.cast.clone();
         cast.shuffle(dice);
-        for (object, kind) in scene.objects.iter_mut().zip(cast) {
+        // A kind that appears twice wears both its markers, or the repeat would be a clue.
+        let coins = dice.next_u64();
+        for (slot, (object, &kind)) in scene.objects.iter_mut().zip(&cast).enumerate() {
             let training = &markers.of(kind)[1..];
-            object.marker = *training.choose(dice).expect("each kind has a marker");
+            let earlier = cast[..slot].iter().filter(|&&it| it == kind).count();
+            object.marker = training[((coins >> kind & 1) as usize + earlier) % training.len()];
         }
         scene
     }

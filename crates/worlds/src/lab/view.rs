@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Colour, Direction, Episode, Tile};
+use super::{Cell, Colour, Direction, Episode, LONGEST_SIDE, Tile};
 
 /// What one square shows: MiniGrid's type, colour and state.
 pub type Triple = [u8; 3];
@@ -11,6 +11,9 @@ pub type Triple = [u8; 3];
 pub const UNSEEN: Triple = [0, 0, 0];
 /// Plain floor, an empty hand, or nothing beneath.
 pub const EMPTY: Triple = [1, 0, 0];
+
+/// The largest board, all empty.
+pub(super) static BLANK: [Triple; LONGEST_SIDE * LONGEST_SIDE] = [EMPTY; _];
 
 /// MiniGrid's codes for types and states.
 pub(super) mod code {
@@ -98,7 +101,7 @@ impl Episode {
     }
 
     /// How each tile looks, by `Tile as usize`.
-    pub(super) fn looks(&self) -> [Triple; 10] {
+    fn looks(&self) -> [Triple; 10] {
         let colours = &self.deal.colours;
         [
             EMPTY,
@@ -118,12 +121,20 @@ impl Episode {
         let (scene, colours, looks) = (&self.scene, &self.deal.colours, self.looks());
         let height = scene.height();
         let at = |cell: Cell| cell.x() * height + cell.y();
+        let words = looks.map(|[kind, colour, state]| u32::from_le_bytes([kind, colour, state, 0]));
         for (column, tiles) in image.chunks_exact_mut(height).zip(&scene.tiles) {
-            for (square, &tile) in column.iter_mut().zip(tiles) {
+            // Four squares are twelve bytes, which take two writes in place of eight.
+            let (fours, rest) = column.as_chunks_mut::<4>();
+            for (squares, tiles) in fours.iter_mut().zip(tiles.as_chunks::<4>().0) {
+                let pack = |all, &tile: &Tile| all << 24 | u128::from(words[tile as usize]);
+                let packed = tiles.iter().rev().fold(0_u128, pack).to_le_bytes();
+                squares.as_flattened_mut().copy_from_slice(&packed[..12]);
+            }
+            for (square, &tile) in rest.iter_mut().zip(&tiles[4 * fours.len()..]) {
                 *square = looks[tile as usize];
             }
         }
-        under.fill(EMPTY);
+        under.copy_from_slice(&BLANK[..under.len()]);
         for cell in (self.open - self.firm).iter() {
             image[at(cell)] = match scene.tile(cell) {
                 Tile::Bridge => [code::FLOOR, colours.bridge as u8, 0],
