@@ -8,11 +8,7 @@
 //! use iga_worlds::lab::{Level, Life, Settings};
 //!
 //! let life = Life::new(&Settings::new(Level::L1), 7)?;
-//! let mut episode = life.stage(
-//!     "#######
-//!      #>k.DG#
-//!      #######",
-//! )?;
+//! let mut episode = life.stage("####### #>k.DG# #######")?;
 //! let acts = episode.solve().expect("the key opens the door");
 //! episode.play(&acts);
 //! assert_eq!(episode.ending(), Some(Ending::Success));
