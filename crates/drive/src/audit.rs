@@ -129,8 +129,9 @@ impl Audit {
         self.faults.extend(other.faults.iter().take(room).cloned());
     }
 
+    /// Counts a failed check, and keeps it if it is among the first few.
     #[cold]
-    pub(crate) fn record(&mut self, fault: Fault) {
+    pub fn record(&mut self, fault: Fault) {
         self.fault_count += 1;
         if self.faults.len() < FAULTS_KEPT {
             self.faults.push(fault);

@@ -49,6 +49,7 @@ pub use drive::{Drive, Ending, Options};
 pub use error::Error;
 pub use proposer::{Imagine, ImagineError, Proposal};
 pub use score::{RowError, Score, WantScore};
+pub use ticks::in_whole_ticks;
 pub use trace::{Event, EventKind, TRACE_LEN};
 pub use wants::{
     Bounds, Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Verb, Want, Wants, WantsError, quote_sense,

@@ -16,6 +16,14 @@ pub(crate) fn ticks(amount: f64) -> Ticks {
     (amount * PER_UNIT + 0.5) as Ticks
 }
 
+/// The nearest whole count of 2⁻²⁰ to a potential that is not negative.
+///
+/// Sums and differences of such potentials are exact while they stay under 2³³.
+#[inline]
+pub fn in_whole_ticks(potential: f64) -> f64 {
+    amount(ticks(potential))
+}
+
 #[inline]
 pub(crate) fn amount(ticks: Ticks) -> f64 {
     ticks as f64 / PER_UNIT

@@ -16,6 +16,7 @@ mod ppo;
 mod regressor;
 mod settings;
 mod storage;
+mod trunk;
 
 pub use actor::Actor;
 pub use error::Error;
@@ -23,6 +24,7 @@ pub use policy::Policy;
 pub use ppo::{Iteration, Life, Losses, Trainer};
 pub use regressor::Regressor;
 pub use settings::Settings;
+pub use trunk::Trunk;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/learner.md")]

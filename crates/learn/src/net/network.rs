@@ -83,6 +83,13 @@ pub(crate) struct Activations {
     patches: PatchWork,
 }
 
+impl Activations {
+    /// What the last forward pass left in the layer at this depth, from 0.
+    pub fn layer(&self, depth: usize) -> &[f32] {
+        &self.layers[depth]
+    }
+}
+
 /// Layers and their parameters.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Network {
