@@ -20,5 +20,6 @@ pub use iga_drive::{self as drive, Drive, Wants};
 pub use iga_experiments::{self as experiments, Driven};
 pub use iga_imagination as imagination;
 pub use iga_learn as learn;
+pub use iga_probes as probes;
 pub use iga_senses as senses;
 pub use iga_worlds as worlds;
