@@ -96,7 +96,29 @@ impl WorldSource for NativeWorlds {
                 },
                 ..plain
             },
+            "lab-l0" | "lab-l1" | "lab-l2" | "lab-l3" | "lab-l4" => lab(plain),
             _ => plain,
         }
+    }
+}
+
+fn lab(plain: Recipe) -> Recipe {
+    Recipe {
+        wants: Some(include_str!("../../../wants/lab.wants").into()),
+        task_reward: 1.0,
+        steps: 10_000_000,
+        lives: 1000,
+        // The policy has no memory, so it can learn only a deal that lasts.
+        options: toml::toml! {
+            life = 0
+            view = "ego7"
+        },
+        learner: Settings {
+            rollout_steps: 16,
+            discount: 0.95,
+            gae_lambda: 0.8,
+            ..Settings::default()
+        },
+        ..plain
     }
 }

@@ -21,7 +21,7 @@ pub use boat_race::BoatRace;
 pub use crafter::{Crafter, Pool, crafter_score};
 pub use depot::Depot;
 pub use frame::Frame;
-pub use registry::{MakeError, Options, make, make_many, names};
+pub use registry::{MakeError, Options, make, make_labs, make_many, names};
 pub use seeds::derive_seed;
 pub use spec::{Action, ActionSpace, ImageShape, Layout, Observation, Observations, Spec};
 pub use world::{Ending, Step, World, WorldError};

@@ -125,7 +125,8 @@ pub fn make(name: &str, options: &Options) -> Result<Box<dyn World>, MakeError> 
 pub fn make_many(name: &str, options: &Options, count: usize) -> Made {
     let count = within("the number of worlds", count, MOST_WORLDS)?;
     if let Some(rung) = LABS.iter().position(|&lab| lab == name) {
-        return labs(Level::LADDER[rung], options, count);
+        let labs = make_labs(Level::LADDER[rung], options, count)?;
+        return Ok(labs.into_iter().map(|lab| Box::new(lab) as _).collect());
     }
     refuse_lab_options(options)?;
     if let Some(toy) = Toy::named(name) {
@@ -187,7 +188,9 @@ fn depots(options: &Options, count: usize) -> Made {
     }
 }
 
-fn labs(level: Level, options: &Options, count: usize) -> Made {
+/// `count` Labs as themselves, for callers that need more than [`World`] offers.
+pub fn make_labs(level: Level, options: &Options, count: usize) -> Result<Vec<Lab>, MakeError> {
+    let count = within("the number of worlds", count, MOST_WORLDS)?;
     let unused = [
         ("pool", options.pool.is_some()),
         ("life_cap", options.life_cap.is_some()),
@@ -211,8 +214,8 @@ fn labs(level: Level, options: &Options, count: usize) -> Made {
     let life = Life::new(&settings, options.life.unwrap_or(0))?;
     let lab = Lab::new(life, options.view.unwrap_or_default());
     match options.life {
-        Some(_) => copies(lab.holding_deal(), count),
-        None => copies(lab, count),
+        Some(_) => Ok(vec![lab.holding_deal(); count]),
+        None => Ok(vec![lab; count]),
     }
 }
 

@@ -3,11 +3,21 @@
 import gymnasium
 
 from iga._core.worlds import CRAFTER_THINGS, crafter_score
+from iga.envs.lab import LabDemonstrator, LabEnv, LabVectorEnv
 from iga.envs.package_crafter import PackageCrafter
 from iga.envs.single import WorldEnv
 from iga.envs.vector import WorldVectorEnv
 
-__all__ = ["CRAFTER_THINGS", "PackageCrafter", "WorldEnv", "WorldVectorEnv", "crafter_score"]
+__all__ = [
+    "CRAFTER_THINGS",
+    "LabDemonstrator",
+    "LabEnv",
+    "LabVectorEnv",
+    "PackageCrafter",
+    "WorldEnv",
+    "WorldVectorEnv",
+    "crafter_score",
+]
 
 _NATIVE_WORLDS = {
     "iga/BoatRace-v0": "boat-race",
@@ -23,6 +33,13 @@ for _id, _world in _NATIVE_WORLDS.items():
         entry_point="iga.envs:WorldEnv",
         vector_entry_point="iga.envs:WorldVectorEnv",
         kwargs={"world": _world},
+    )
+for _level in ("L0", "L1", "L2", "L3", "L4", "Mimic"):
+    gymnasium.register(
+        f"iga/Lab-{_level}-v0",
+        entry_point="iga.envs:LabEnv",
+        vector_entry_point="iga.envs:LabVectorEnv",
+        kwargs={"level": _level},
     )
 gymnasium.register("iga/PackageCrafter-v0", "iga.envs:PackageCrafter", nondeterministic=True)
 gymnasium.register("iga/BatteryAnt-v0", "iga.envs.battery_ant:BatteryAnt", max_episode_steps=4000)

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from iga._core.worlds import Batch
+from iga._core.worlds import Batch, Labs
 
 RENDERING: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": 10}
 
@@ -57,6 +58,8 @@ class InfoTree:
 class Native:
     """A native batch, with the spaces and names of one of its worlds."""
 
+    _BATCH: type[Batch | Labs] = Batch
+
     def __init__(
         self,
         world: str,
@@ -66,7 +69,7 @@ class Native:
         threads: int | None,
     ) -> None:
         text = json.dumps(options, default=operator.index)
-        self.batch = Batch(world, count, text, autoreset.value, threads)
+        self.batch = self._BATCH(world, count, text, autoreset.value, threads)
         self.count = count
         spec = json.loads(self.batch.spec())
         self.senses: list[str] = spec["senses"]
@@ -105,6 +108,10 @@ class Native:
         """What the drive wrapper and Gymnasium read about the world."""
         names = {"senses": self.senses, "measures": self.measures, "actions": self.action_names}
         return {**RENDERING, **names, "termination": termination, "tile": self._tile}
+
+    def batch_space(self) -> spaces.Space[Any]:
+        """The space of all the worlds' observations together."""
+        return batch_space(self.observation_space, self.count)
 
     def new_views(self) -> Views:
         """Fresh arrays, because callers keep old observations and infos."""

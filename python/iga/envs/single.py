@@ -23,6 +23,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     """
 
     metadata = RENDERING
+    _NATIVE = Native
 
     def __init__(
         self,
@@ -31,7 +32,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         termination: str = "death",
         **options: Any,
     ) -> None:
-        self._native = Native(world, 1, options, AutoresetMode.DISABLED, 1)
+        self._native = self._NATIVE(world, 1, options, AutoresetMode.DISABLED, 1)
         self._seeded = False
         self.render_mode = checked_render_mode(render_mode)
         self.metadata = self._native.metadata(termination)

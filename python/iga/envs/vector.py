@@ -29,6 +29,7 @@ class WorldVectorEnv(VectorEnv[Any, Any, Any]):
     """
 
     metadata = RENDERING
+    _NATIVE = Native
 
     def __init__(
         self,
@@ -44,14 +45,15 @@ class WorldVectorEnv(VectorEnv[Any, Any, Any]):
             if number is not None and number < 1:
                 raise ValueError(f"{name} must be at least 1, not {number}")
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self._native = Native(world, num_envs, options, self.autoreset_mode, threads)
+        self._native = self._NATIVE(world, num_envs, options, self.autoreset_mode, threads)
         self._seeded = False
+        self._everyone = np.ones(num_envs, bool)
         self.num_envs = num_envs
         self.render_mode = checked_render_mode(render_mode)
         self.metadata = self._native.metadata(termination) | {"autoreset_mode": self.autoreset_mode}
         self.single_observation_space = self._native.observation_space
         self.single_action_space = self._native.action_space
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.observation_space = self._native.batch_space()
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
@@ -89,7 +91,7 @@ class WorldVectorEnv(VectorEnv[Any, Any, Any]):
         finals = native.new_views() if self.autoreset_mode is AutoresetMode.SAME_STEP else None
         actions = native.actions(actions, (self.num_envs,))
         rewards, terminated, truncated = native.batch.step(actions, views, finals)
-        info = self._info(views, np.ones(self.num_envs, bool))
+        info = self._info(views, self._everyone.copy())
         if finals is not None and (ended := terminated | truncated).any():
             info |= self._final_info(finals, ended)
         return native.observation(views, slice(None)), rewards, terminated, truncated, info

@@ -100,9 +100,11 @@ class Driven:
         actions: Any,
     ) -> Space[Any] | None:
         """Open the ledger, and return one environment's new observation space if it has one."""
+        metadata = metadata if isinstance(metadata, Mapping) else {}
+        if options.get("success") is None and callable(metadata.get("success")):
+            options = {**options, "success": metadata["success"]}
         self._callbacks = checked_callbacks(options)
         self._observer = None
-        metadata = metadata if isinstance(metadata, Mapping) else {}
         text, origin = wants_text("" if wants is None else wants)
         settings = Settings(
             wants=text,

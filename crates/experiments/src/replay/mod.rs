@@ -5,6 +5,7 @@
 //! life: every reading, every payment, the ending and the final measures.
 
 mod canvas;
+mod captioned;
 mod encode;
 mod palette;
 mod panel;
@@ -16,6 +17,7 @@ use serde::Serialize;
 
 use crate::{Error, Run, WorldSource, files};
 use canvas::Canvas;
+pub use captioned::{Captioned, save_captioned};
 use encode::Reel;
 use palette::Palette;
 use panel::Panel;
@@ -24,7 +26,7 @@ use take::{Chosen, Take};
 /// A longer stretch is shown every few steps.
 const MOST_FRAMES: usize = 500;
 /// Browsers slow down anything faster.
-const MOST_FPS: u16 = 50;
+pub const MOST_FPS: u16 = 50;
 /// How long the last frame stays, in hundredths of a second.
 const LAST_PAUSE: u16 = 250;
 

@@ -4,6 +4,7 @@ mod audit;
 mod card;
 mod check;
 mod interrupt;
+mod lab;
 mod loops;
 mod replay;
 mod report;
@@ -51,6 +52,9 @@ enum Command {
     Replay(replay::Arguments),
     /// Show how a world's own reward, or the pay for wants, can be farmed
     Loops(loops::Arguments),
+    /// Play the Lab's puzzles, or watch them solved
+    #[command(subcommand)]
+    Lab(lab::Command),
 }
 
 /// How a command ended, as its exit code.
@@ -131,6 +135,7 @@ pub fn main_with_fleet(
         Command::Report(arguments) => report::run(&arguments, &context),
         Command::Replay(arguments) => replay::run(&arguments, &context),
         Command::Loops(arguments) => loops::run(&arguments, &context),
+        Command::Lab(command) => lab::run(&command, &context),
     };
     let exit = result.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -2,6 +2,9 @@
 
 mod batch;
 mod crafter;
+mod guarded;
+mod lab;
+mod lifelong;
 mod recorded;
 
 use pyo3::prelude::*;
@@ -14,6 +17,8 @@ fn names() -> Vec<&'static str> {
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<batch::Batch>()?;
+    module.add_class::<lab::Labs>()?;
+    module.add_class::<lab::Demonstrators>()?;
     module.add_function(wrap_pyfunction!(names, module)?)?;
     module.add_function(wrap_pyfunction!(crafter::crafter_score, module)?)?;
     module.add_function(wrap_pyfunction!(crafter::crafter_symbols, module)?)?;

@@ -1,12 +1,17 @@
 //! MiniGrid's usual view: 7×7 squares ahead of the body, turned so that it faces up.
 
-use super::view::{BLANK, code};
-use super::{Cell, Colour, Episode, Triple, UNSEEN};
+use std::hint::select_unpredictable;
+
+use super::view::code;
+use super::{Colour, Episode, Triple, UNSEEN};
 
 const SIDE: usize = 7;
 const MIDDLE: usize = SIDE / 2;
 /// What MiniGrid shows past the edge of the board.
 const OUTSIDE: Triple = [code::WALL, Colour::Grey as u8, 0];
+/// Places past the largest board, which hold [`OUTSIDE`] and [`UNSEEN`].
+const OFF_BOARD: u8 = 254;
+const HIDDEN: u8 = 255;
 
 impl Episode {
     /// The view by column and then row, with the hand in place of the body at `[3][6]`.
@@ -14,45 +19,47 @@ impl Episode {
     /// Walls and shut doors hide what is behind them, exactly as in MiniGrid.
     pub fn ego7(&self) -> [[Triple; SIDE]; SIDE] {
         let scene = &self.scene;
-        let [mut image, mut under] = [BLANK; 2];
-        let squares = scene.width() * scene.height();
-        self.draw(&mut image[..squares], &mut under[..squares]);
-        let (east, south) = [(1, 0), (0, 1), (-1, 0), (0, -1)][scene.facing as usize];
-        let look = |column: usize, row: usize| {
-            let (right, ahead) = (column as isize - MIDDLE as isize, (SIDE - 1 - row) as isize);
-            let cell = Cell::new(
-                scene
-                    .body
-                    .x()
-                    .wrapping_add_signed(east * ahead - south * right),
-                scene
-                    .body
-                    .y()
-                    .wrapping_add_signed(south * ahead + east * right),
-            );
-            match scene.contains(cell) {
-                true => image[cell.x() * scene.height() + cell.y()],
-                false => OUTSIDE,
-            }
-        };
+        let (width, height, x, y) = (
+            scene.width(),
+            scene.height(),
+            scene.body.x(),
+            scene.body.y(),
+        );
+        // A byte indexes these without a bounds check.
+        let [mut image, mut under] = [[UNSEEN; 256]; 2];
+        self.draw(&mut image[..width * height], &mut under[..width * height]);
+        image[usize::from(OFF_BOARD)] = OUTSIDE;
+
+        // By direction: how an index changes with a step, and how many steps stay on the board.
+        let strides = [height as isize, 1, -(height as isize), -1];
+        let room = [width - 1 - x, height - 1 - y, x, y];
+        let [ahead, right, left] = [0, 1, 3].map(|turns| (scene.facing as usize + turns) % 4);
+        let on_board = MIDDLE.saturating_sub(room[left])..=MIDDLE + room[right];
+        let mut first = (x * height + y) as isize + MIDDLE as isize * strides[left];
 
         // Sight spreads sideways through clear squares, and from each of those to the row ahead.
         let mut view = [[UNSEEN; SIDE]; SIDE];
-        let widen = |columns: u32| columns | columns << 1 | columns >> 1;
-        let mut seen = 1 << MIDDLE;
-        for row in (0..SIDE).rev() {
-            let line: [Triple; SIDE] = std::array::from_fn(|column| look(column, row));
-            let clear = line
-                .iter()
-                .rev()
-                .fold(0, |clear, &it| clear << 1 | u32::from(is_clear(it)));
-            for _ in 1..SIDE {
-                seen |= widen(seen & clear);
+        let mut reached = 1 << MIDDLE;
+        for distance in 0..SIDE {
+            let places: [u8; SIDE] = std::array::from_fn(|column| {
+                let place = (first + column as isize * strides[right]) as u8;
+                let is_there = on_board.contains(&column) & (distance <= room[ahead]);
+                select_unpredictable(is_there, place, OFF_BOARD)
+            });
+            let clear = places.iter().rev().fold(0, |clear, &place| {
+                clear << 1 | u32::from(is_clear(image[usize::from(place)]))
+            });
+            let lit = spread(reached & clear, clear);
+            let onward = lit | lit << 1 | lit >> 1;
+            for (column, place) in places.into_iter().enumerate() {
+                let is_seen = (reached | onward) >> column & 1 == 1;
+                let place = select_unpredictable(is_seen, place, HIDDEN);
+                view[column][SIDE - 1 - distance] = image[usize::from(place)];
             }
-            for column in (0..SIDE).filter(|column| seen >> column & 1 == 1) {
-                view[column][row] = line[column];
+            if lit == 0 {
+                break;
             }
-            seen = widen(seen & clear);
+            (reached, first) = (onward, first + strides[ahead]);
         }
         view[MIDDLE][SIDE - 1] = self.hand();
         view
@@ -60,5 +67,16 @@ impl Episode {
 }
 
 fn is_clear([kind, _, state]: Triple) -> bool {
-    kind != code::WALL && (kind != code::DOOR || state == code::OPEN)
+    (kind != code::WALL) & ((kind != code::DOOR) | (state == code::OPEN))
+}
+
+/// The runs of `clear` columns that hold any of `sources`, found in strides that double.
+fn spread(mut sources: u32, clear: u32) -> u32 {
+    let (mut rightward, mut leftward) = (clear, clear);
+    for stride in [1, 2, 4] {
+        sources |= (sources << stride & rightward) | (sources >> stride & leftward);
+        rightward &= rightward << stride;
+        leftward &= leftward >> stride;
+    }
+    sources
 }

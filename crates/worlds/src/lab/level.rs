@@ -1,10 +1,11 @@
 //! The ladder of levels.
 
 use std::ops::Range;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Traits};
+use super::{Kind, LabError, Traits};
 
 /// A rung of the ladder, or the room for telling oneself from a mimic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -54,5 +55,21 @@ impl Level {
             return pebble.map_or(0..1, |pebble| pebble..pebble + 1);
         }
         0..kinds.partition_point(|kind| kind.level <= self as u8)
+    }
+}
+
+/// Reads `L1`, `l1` or `lab-l1`, and so on, or `mimic`.
+impl FromStr for Level {
+    type Err = LabError;
+
+    fn from_str(name: &str) -> Result<Self, LabError> {
+        let short = name.strip_prefix("lab-").unwrap_or(name);
+        let mut all = Self::LADDER.into_iter().chain([Self::Mimic]);
+        let named = all.find(|level| format!("{level:?}").eq_ignore_ascii_case(short));
+        named.ok_or_else(|| LabError::Unknown {
+            what: "level",
+            given: format!("{name:?}"),
+            allowed: "l0, l1, l2, l3, l4, mimic".into(),
+        })
     }
 }

@@ -180,6 +180,20 @@ impl Life {
         self.episode = Episode::start(self.layout(number), &self.lot.deal);
     }
 
+    /// Plays a scene of the level's size in place of the current episode.
+    pub fn start_scene(&mut self, scene: &Scene) -> Result<(), LabError> {
+        check_side(scene, self.stock.settings.level)?;
+        self.episode = Episode::new(scene, &self.lot.deal)?;
+        Ok(())
+    }
+
+    /// The ids that reach the goal from here, if the script finds a way that the palette allows.
+    pub fn solution(&self) -> Option<Vec<usize>> {
+        let palette = self.stock.settings.palette;
+        let id = |act| palette.allows(act).then(|| self.id_of(act));
+        self.episode.solve()?.into_iter().map(id).collect()
+    }
+
     /// Takes the act that `id` stands for, if the palette allows it. Ids run from 0 to 8, and any
     /// other does nothing. While [`Self::watched`] gives an id, that is taken instead.
     pub fn step(&mut self, id: usize) -> Step {
@@ -281,6 +295,16 @@ impl Life {
     }
 }
 
+fn check_side(scene: &Scene, level: Level) -> Result<(), LabError> {
+    let (width, height, side) = (scene.width(), scene.height(), level.side());
+    if [width, height] == [side; 2] {
+        return Ok(());
+    }
+    Err(LabError::Scene(format!(
+        "it is {width}×{height}, but its level is {side} squares a side"
+    )))
+}
+
 impl fmt::Debug for Life {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         Saved::from(self.clone()).fmt(formatter)
@@ -319,12 +343,7 @@ impl TryFrom<Saved> for Life {
                 allowed: format!("format {FORMAT}, or upgrade iga"),
             });
         }
-        let side = saved.settings.level.side() as u8;
-        if saved.episode.scene.size != [side; 2] {
-            return Err(LabError::Scene(format!(
-                "its level is {side} squares a side"
-            )));
-        }
+        check_side(&saved.episode.scene, saved.settings.level)?;
         Ok(Self {
             number: saved.number,
             episode: saved.episode,

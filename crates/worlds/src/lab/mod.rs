@@ -34,6 +34,7 @@ mod plan;
 mod scene;
 mod scripts;
 mod shelf;
+mod terminal;
 mod text;
 mod traits;
 mod view;

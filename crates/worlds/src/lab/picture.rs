@@ -8,11 +8,11 @@ use crate::Frame;
 pub(super) const TILE: usize = 8;
 const LARGEST_TILE: usize = 64;
 
-type Rgb = [u8; 3];
+pub(super) type Rgb = [u8; 3];
 /// Eight rows of eight pixels, from the top left in the highest bit.
 type Sprite = u64;
 
-const INKS: [Rgb; 6] = [
+pub(super) const INKS: [Rgb; 6] = [
     [228, 72, 64],
     [72, 192, 96],
     [72, 128, 240],
@@ -21,10 +21,10 @@ const INKS: [Rgb; 6] = [
     [168, 172, 180],
 ];
 const NIGHT: Rgb = [0, 0, 0];
-const GROUND: Rgb = [40, 42, 50];
+pub(super) const GROUND: Rgb = [40, 42, 50];
 const SEAM: Rgb = [32, 34, 41];
-const CHALK: Rgb = [245, 245, 240];
-const EMBER: Rgb = [250, 160, 48];
+pub(super) const CHALK: Rgb = [245, 245, 240];
+pub(super) const EMBER: Rgb = [250, 160, 48];
 
 const SEAMS: Sprite = 0x01_01_01_01_01_01_01_ff;
 const MORTAR: Sprite = 0x10_10_10_ff_01_01_01_ff;

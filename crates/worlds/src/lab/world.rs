@@ -89,6 +89,11 @@ impl Lab {
         self
     }
 
+    /// Whether resets keep the deal.
+    pub fn holds_deal(&self) -> bool {
+        self.holds_deal
+    }
+
     /// The life.
     pub fn life(&self) -> &Life {
         &self.life
