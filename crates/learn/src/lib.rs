@@ -8,6 +8,7 @@
 mod actions;
 mod actor;
 mod error;
+mod mapping;
 mod moments;
 mod net;
 mod parallel;
@@ -20,6 +21,7 @@ mod trunk;
 
 pub use actor::Actor;
 pub use error::Error;
+pub use mapping::{Mapping, MappingTrainer};
 pub use policy::Policy;
 pub use ppo::{Iteration, Life, Losses, Trainer};
 pub use regressor::Regressor;

@@ -27,6 +27,18 @@ pub enum Error {
         /// The failed heads' rows of the audit table.
         table: String,
     },
+    /// Bands missed a gate, so they cannot be used.
+    #[error(
+        "bands that fail their audit cannot be used: {fault}\n\
+         Check each band's size, and record more lives that start all over the world."
+    )]
+    FailedBands {
+        /// The first gate that they missed.
+        fault: String,
+    },
+    /// A network could not be trained or run.
+    #[error(transparent)]
+    Network(#[from] iga_learn::Error),
     /// An observation is not the shape that the heads were fitted to.
     #[error("these heads read observations of shape {expected:?}, not {found:?}")]
     WrongShape {

@@ -22,6 +22,7 @@
 //! ```
 
 mod audit;
+pub mod bands;
 mod calibrate;
 mod error;
 mod glyphs;

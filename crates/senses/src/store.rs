@@ -10,6 +10,7 @@ use std::path::Path;
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::places;
@@ -119,20 +120,7 @@ impl Instruments {
     ///
     /// If the bytes are damaged or in a newer format, or a head's figures miss its gate.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
-        let text = header
-            .metadata()
-            .as_ref()
-            .and_then(|entries| entries.get(KEY));
-        let text = text.ok_or_else(|| damaged(format!("it has no `{KEY}` entry")))?;
-        let Versioned { version } = serde_json::from_str(text).map_err(damaged)?;
-        if version > VERSION {
-            return Err(Error::NewerFormat {
-                found: version,
-                known: VERSION,
-            });
-        }
-        let Manifest { shape, heads, .. } = serde_json::from_str(text).map_err(damaged)?;
+        let Manifest { shape, heads, .. } = manifest(bytes, KEY, VERSION)?;
         let size = frame_size(&shape).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let findings = heads
@@ -150,38 +138,62 @@ impl Instruments {
 
     /// Writes the heads and their audit to `path`, replacing any file there in one step.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        let write = || {
-            let folder = path.parent().unwrap_or(path);
-            let mut draft =
-                tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            draft.write_all(&self.to_bytes())?;
-            draft.as_file().sync_all()?;
-            draft.persist(path)?;
-            Ok(())
-        };
-        write().map_err(|source| Error::File {
-            path: path.into(),
-            source,
-        })
+        replace_file(path.as_ref(), &self.to_bytes())
     }
 
     /// Reads what [`save`](Self::save) wrote, and fails as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|source| Error::File {
-            path: path.into(),
-            source,
-        })?;
-        Self::from_bytes(&bytes)
+        Self::from_bytes(&read_file(path.as_ref())?)
     }
 }
 
-fn damaged(reason: impl Display) -> Error {
+/// The JSON under `key` in a file's metadata, unless its version is later than `known`.
+pub(crate) fn manifest<M: DeserializeOwned>(
+    bytes: &[u8],
+    key: &str,
+    known: u32,
+) -> Result<M, Error> {
+    let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    let text = header
+        .metadata()
+        .as_ref()
+        .and_then(|entries| entries.get(key));
+    let text = text.ok_or_else(|| damaged(format!("it has no `{key}` entry")))?;
+    let Versioned { version: found } = serde_json::from_str(text).map_err(damaged)?;
+    if found > known {
+        return Err(Error::NewerFormat { found, known });
+    }
+    serde_json::from_str(text).map_err(damaged)
+}
+
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        let mut draft =
+            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        draft.write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|source| Error::File {
+        path: path.into(),
+        source,
+    })
+}
+
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(|source| Error::File {
+        path: path.into(),
+        source,
+    })
+}
+
+pub(crate) fn damaged(reason: impl Display) -> Error {
     Error::Damaged(reason.to_string())
 }
 
-fn tensor<T: bytemuck::Pod>(
+pub(crate) fn tensor<T: bytemuck::Pod>(
     tensors: &SafeTensors<'_>,
     name: &str,
     dtype: Dtype,
