@@ -2,10 +2,12 @@
 
 ``record`` a walk, ``fit`` heads to it, print the audit and ``freeze`` it. The
 instruments' ``channels`` then feed wants, with no further use of telemetry.
+``fit_bands`` learns a whole latent from a walk in the same way.
 """
 
 import copy
-from collections.abc import Callable, Iterator, Mapping
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import gymnasium
@@ -13,11 +15,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from iga._core import senses as _native
-from iga._core.senses import Audit, AuditError, Finding, Head, Instruments
+from iga._core.senses import Audit, AuditError, BandAudit, Bands, Finding, Head, Instruments
 
 __all__ = [
     "Audit",
     "AuditError",
+    "BandAudit",
+    "BandGate",
+    "Bands",
     "Finding",
     "Gate",
     "Head",
@@ -26,6 +31,7 @@ __all__ = [
     "Walk",
     "find_window",
     "fit",
+    "fit_bands",
     "record",
     "slow_features",
     "timescale",
@@ -53,6 +59,17 @@ class Gate(NamedTuple):
     """The greatest root-mean-square error, in standard deviations of the truth."""
     exact: float = 0.995
     """The least share of frames that a calibrated head must read exactly, if its sense is whole."""
+
+
+class BandGate(NamedTuple):
+    """What bands must reach on held-out lives."""
+
+    routing: float = 0.95
+    """The least correlation of each sense with the best direction in its band."""
+    reach: float = 0.8
+    """The least length of far trips in the fastest band's steps, over that in true steps."""
+    distortion: float = 0.2
+    """The greatest relative error of each band's distances."""
 
 
 class SlowFeature(NamedTuple):
@@ -86,6 +103,42 @@ def fit(
         gate: What each head must reach, if not ``Gate()``.
     """
     return _native.fit((frames, telemetry, lives), method, held_out, gate or Gate())
+
+
+def fit_bands(
+    frames: ArrayLike,
+    telemetry: Mapping[str, ArrayLike],
+    lives: ArrayLike,
+    *,
+    routes: Sequence[Sequence[str]],
+    sizes: Sequence[int] | None = None,
+    held_out: float | Walk = 0.25,
+    gate: BandGate | None = None,
+    **plan: Any,
+) -> BandAudit:
+    """Learn a latent in bands of timescale, and audit it on lives that it never saw.
+
+    The fit reads only the frames and their order. Telemetry judges it and sets each band's unit.
+
+    Args:
+        frames: Observations stacked along the first axis: up to 512 numbers each, or
+            pictures with their channels last.
+        telemetry: Each sense's true value in each frame. It may be empty if ``held_out``
+            is a walk.
+        lives: Each frame's life number. A new life begins wherever it changes.
+        routes: The senses that each band should carry, from the fastest band.
+        sizes: How many variables each band follows, if not one for each of its senses.
+        held_out: The share of frames, in whole lives from the end, to keep for the audit; or
+            a second walk.
+        gate: What the bands must reach, if not ``BandGate()``.
+        **plan: ``method``, ``steps``, ``coupling`` or ``seed``.
+    """
+    if any(isinstance(route, str) for route in routes):
+        raise TypeError(f'give each band a list, as in [["x", "y"], ["charge"]], not {routes!r}')
+    plan["sizes"] = [len(route) for route in routes] if sizes is None else sizes
+    settings = [plan, (gate or BandGate())._asdict()]
+    text = json.dumps(settings, default=lambda value: np.asarray(value).tolist(), allow_nan=False)
+    return _native.fit_bands((frames, telemetry, lives), routes, held_out, text)
 
 
 def timescale(values: ArrayLike, lives: ArrayLike) -> float | None:

@@ -83,17 +83,12 @@ fn the_charge_worlds_are_unbent_into_position_and_charge() {
         let latent = |at, slow| {
             let mut seen = Observations::new(&toy.layout(), 1);
             toy.show(State { at, slow }, seen.row(0));
-            let frame = match seen.pixels.is_empty() {
-                true => Frames::Floats(seen.numbers.into()),
-                false => Frames::Bytes(seen.pixels.into()),
-            };
-            bands.encode(&frame).unwrap()
+            bands.perceive(&seen).unwrap()
         };
         let start = latent([0.5, 0.1], 0.2);
         let moved = |to: Vec<f32>| Vec::from_iter(to.iter().zip(&start).map(|(a, b)| a - b));
         let walked = moved(latent([0.2, 0.8], 0.2));
         let charged = moved(latent([0.5, 0.1], 0.8));
-        println!("{walked:?} {charged:?}");
         // Radii are in the world's unit, the slow band is pure, and the fast one holds a weak copy.
         assert!((walked[0].hypot(walked[1]) - 0.76).abs() < 0.08);
         assert!(walked[3].abs() < 0.03);
@@ -262,4 +257,6 @@ fn bad_input_is_refused_with_its_cause() {
     let encode = |frame: &[f32]| quick().encode(&Frames::Floats(frame.into())).err();
     says(encode(&[0.0; 4]), "whole frames");
     says(encode(&[0.0, f32::NAN, 0.0]), "not finite");
+    let wider = Observations::new(&Toy::charge_pixels().layout(), 1);
+    says(quick().perceive(&wider).err(), "shows 12288 numbers");
 }

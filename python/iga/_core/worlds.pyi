@@ -13,6 +13,7 @@ _Arrays: TypeAlias = tuple[
 ]
 
 CRAFTER_THINGS: list[str]
+TOYS: list[str]
 
 @final
 class Batch:

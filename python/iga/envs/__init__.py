@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from iga._core.worlds import CRAFTER_THINGS, crafter_score
+from iga._core.worlds import CRAFTER_THINGS, TOYS, crafter_score
 from iga.envs.lab import LabDemonstrator, LabEnv, LabVectorEnv
 from iga.envs.package_crafter import PackageCrafter
 from iga.envs.single import WorldEnv
@@ -40,6 +40,14 @@ for _level in ("L0", "L1", "L2", "L3", "L4", "Mimic"):
         entry_point="iga.envs:LabEnv",
         vector_entry_point="iga.envs:LabVectorEnv",
         kwargs={"level": _level},
+    )
+# A toy ends in success or in death, so its terminations have no one meaning.
+for _world in TOYS:
+    gymnasium.register(
+        f"iga/{_world.title().replace('-', '')}-v0",
+        entry_point="iga.envs:WorldEnv",
+        vector_entry_point="iga.envs:WorldVectorEnv",
+        kwargs={"world": _world, "termination": "mixed"},
     )
 gymnasium.register("iga/PackageCrafter-v0", "iga.envs:PackageCrafter", nondeterministic=True)
 gymnasium.register("iga/BatteryAnt-v0", "iga.envs.battery_ant:BatteryAnt", max_episode_steps=4000)

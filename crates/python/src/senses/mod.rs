@@ -2,6 +2,7 @@
 
 mod arrays;
 mod audit;
+mod bands;
 mod instruments;
 
 use iga_senses::{Error, Heads, Method};
@@ -17,13 +18,13 @@ pyo3::create_exception!(
     iga.senses,
     AuditError,
     PyValueError,
-    "A head that failed its audit was asked to be a sense."
+    "A head or a latent that failed its audit was asked to freeze."
 );
 
 fn raise(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
-        Error::FailedAudit { .. } => AuditError::new_err(message),
+        Error::FailedAudit { .. } | Error::FailedBands { .. } => AuditError::new_err(message),
         Error::UnknownSense { .. } => PyKeyError::new_err(message),
         Error::File { source, .. } => std::io::Error::new(source.kind(), message).into(),
         _ => PyValueError::new_err(message),
@@ -99,11 +100,14 @@ fn slow_features<'py>(
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("AuditError", module.py().get_type::<AuditError>())?;
     module.add_class::<Audit>()?;
+    module.add_class::<bands::BandAudit>()?;
+    module.add_class::<bands::Bands>()?;
     module.add_class::<Finding>()?;
     module.add_class::<Head>()?;
     module.add_class::<Instruments>()?;
     module.add_function(wrap_pyfunction!(find_window, module)?)?;
     module.add_function(wrap_pyfunction!(fit, module)?)?;
+    module.add_function(wrap_pyfunction!(bands::fit_bands, module)?)?;
     module.add_function(wrap_pyfunction!(slow_features, module)?)?;
     module.add_function(wrap_pyfunction!(timescale, module)?)
 }

@@ -22,5 +22,6 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(names, module)?)?;
     module.add_function(wrap_pyfunction!(crafter::crafter_score, module)?)?;
     module.add_function(wrap_pyfunction!(crafter::crafter_symbols, module)?)?;
+    module.add("TOYS", Vec::from_iter(iga_worlds::toys::Toy::names()))?;
     module.add("CRAFTER_THINGS", iga_worlds::crafter::THINGS)
 }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use iga_worlds::Observations;
+
 use super::Audit;
 use super::encoder::slices;
+use crate::error::require;
 use crate::{Error, Frames};
 
 /// A frozen, calibrated encoder. It comes only from [`Audit::freeze`] or a saved file.
@@ -68,6 +71,35 @@ impl Bands {
             }
         }
         Ok(latents)
+    }
+
+    /// The latent of each of a world's observations: of its picture, or else its symbols then its numbers.
+    ///
+    /// # Errors
+    ///
+    /// If they are not the size of the frames that were fitted to, or are not finite.
+    pub fn perceive(&self, seen: &Observations) -> Result<Vec<f32>, Error> {
+        let rows = seen.rows().max(1);
+        let (symbols, numbers) = (seen.symbols.len() / rows, seen.numbers.len() / rows);
+        let flat = |row: usize| {
+            let symbols = seen.symbols[row * symbols..][..symbols].iter();
+            let numbers = seen.numbers[row * numbers..][..numbers].iter();
+            symbols.map(|&it| it.into()).chain(numbers.copied())
+        };
+        let (size, frames) = match &seen.pixels[..] {
+            [] => {
+                let values = (0..rows).flat_map(flat).collect();
+                (symbols + numbers, Frames::Floats(values))
+            }
+            pixels => (pixels.len() / rows, Frames::Bytes(pixels.into())),
+        };
+        require!(
+            size == self.shape().iter().product::<usize>(),
+            "these bands read frames of shape {:?}, and the world shows {size} numbers; \
+             use the world that they were fitted in",
+            self.shape()
+        );
+        self.encode(&frames)
     }
 
     /// The bands whose own coordinates this one holds.
