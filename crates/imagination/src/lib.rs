@@ -29,6 +29,7 @@
 
 mod agent;
 pub mod audit;
+mod banded;
 mod cap;
 mod episode;
 mod error;

@@ -1,5 +1,7 @@
 //! Checks that a head's correlation is its own, and not a gift of the frames or of another sense.
 
+use std::ops::Range;
+
 use iga_senses::{Frames, Gate, Heads, Walk};
 use nalgebra::{DMatrix, DVector};
 
@@ -15,6 +17,15 @@ pub(super) fn principal_components(
     fitting: &Walk<'_>,
     held_out: &Walk<'_>,
 ) -> Result<Vec<f64>, Error> {
+    components(fitting, held_out, 0..COMPONENTS)
+}
+
+/// The same, among the components of these `ranks` by variance.
+pub(super) fn components(
+    fitting: &Walk<'_>,
+    held_out: &Walk<'_>,
+    ranks: Range<usize>,
+) -> Result<Vec<f64>, Error> {
     let mut cells = pooled(fitting);
     let centre = cells.column_mean();
     cells
@@ -23,7 +34,8 @@ pub(super) fn principal_components(
     let eigen = (&cells * cells.transpose()).symmetric_eigen();
     let mut order = Vec::from_iter(0..cells.nrows());
     order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    order.truncate(COMPONENTS);
+    order.truncate(ranks.end);
+    order.drain(..ranks.start.min(order.len()));
     let outputs = pooled(held_out).tr_mul(&eigen.eigenvectors.select_columns(&order));
     let best = |sense: &String| {
         let truth = held_out.truth(sense)?;

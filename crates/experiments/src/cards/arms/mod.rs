@@ -1,6 +1,7 @@
 //! The kinds of arm. To add one, implement [`Kind`] and give it a line in [`KINDS`].
 
 mod arrivals;
+mod bands;
 mod controls;
 mod loops;
 mod player;
@@ -36,6 +37,7 @@ const KINDS: &[(&str, Reader)] = &[
     ("senses", senses::read),
     ("preflight", preflight::read),
     ("loops", loops::read),
+    ("bands", bands::read),
 ];
 
 /// A way to get named numbers from a seed.

@@ -33,6 +33,18 @@ pub(super) struct Calibration {
 }
 
 impl Calibration {
+    /// Only the two walks, for an arm that fits something other than heads.
+    pub fn of(senses: Vec<String>, frames: usize, held_out: usize) -> Self {
+        Self {
+            world: None,
+            options: toml::Table::new(),
+            senses,
+            method: Method::Slow,
+            frames,
+            held_out,
+        }
+    }
+
     /// The walk has options of its own, since it must show what play seldom does.
     fn setting(&self, arm: &Setting) -> Setting {
         let world = self.world.clone().unwrap_or_else(|| arm.world.clone());
@@ -87,7 +99,7 @@ impl Calibration {
         self.check_in(&self.setting(arm), source, place)
     }
 
-    fn check_in(
+    pub fn check_in(
         &self,
         setting: &Setting,
         source: &dyn WorldSource,
@@ -113,7 +125,7 @@ impl Calibration {
     }
 
     /// This seed's walks, to fit on and to audit on. They count as `share` of the task.
-    fn walks(
+    pub fn walks(
         &self,
         setting: &Setting,
         task: &Task<'_>,
