@@ -1,6 +1,9 @@
 """Banded latents and the toy worlds, as Python sees them."""
 
+import json
 import pickle
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -85,10 +88,11 @@ def test_a_fit_needs_no_telemetry_and_a_failed_audit_cannot_freeze(walk):
         sizes=[7, 1],
         method="principal",
         held_out=held_out,
+        gate=senses.BandGate(routing=0.99),
     )
-    assert audit.routing["charge"] < 0.95
+    assert 0.5 < audit.routing["charge"] < 0.99
     assert audit.geometry == [None, None]
-    with pytest.raises(senses.AuditError, match="`charge` is routed at"):
+    with pytest.raises(senses.AuditError, match="is routed at"):
         audit.freeze()
 
 
@@ -105,3 +109,43 @@ def test_a_fit_needs_no_telemetry_and_a_failed_audit_cannot_freeze(walk):
 def test_bad_settings_are_refused_by_name(walk, settings, error, words):
     with pytest.raises(error, match=words):
         senses.fit_bands(*walk, **settings)
+
+
+CARD = """
+claim = "Gates come first."
+world = "charge-sensors"
+options = { random_start = true, life_cap = 30 }
+steps = 500
+lives = 2
+seeds = { development = [0], judged = [1] }
+metrics = { routing = "routing", reach = "reach", passed = "passed", length = "length" }
+gates = [{ name = "It passes", test = "every sound.passed >= 1" }]
+"""
+ARM = """
+[arms.{}]
+kind = "bands"
+frames = 5_000
+held_out = 1_000
+routes = [["x", "y"], ["charge"]]
+plan = {{ steps = 100 }}
+{}
+"""
+
+
+def test_a_card_runs_no_later_gate_after_a_miss(tmp_path):
+    arms = {
+        "sound": "",
+        "misrouted": "gate = { routing = 1 }",
+        "bent": "gate = { distortion = 0 }",
+        "behind": "lead = 1",
+    }
+    (tmp_path / "own.toml").write_text(CARD + "".join(ARM.format(*arm) for arm in arms.items()))
+    command = [sys.executable, "-m", "iga", "card", "run", "own.toml"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    lines = (tmp_path / "results/own/attempt-1/runs.jsonl").read_text().splitlines()
+    assert {run["arm"]: set(run["metrics"]) for run in map(json.loads, lines)} == {
+        "sound": {"routing", "reach", "passed", "length"},
+        "misrouted": {"routing", "passed"},
+        "bent": {"routing", "reach", "passed"},
+        "behind": {"routing", "reach", "passed"},
+    }

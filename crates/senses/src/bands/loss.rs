@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::linear::centred;
 
 /// Slowness alone would crowd each variable towards its ends, so geometry must outweigh it.
-const GEODESIC_WEIGHT: f64 = 20.0;
+const GEODESIC_WEIGHT: f64 = 40.0;
 /// Keeps the innovation of a band that never moves finite.
 const LEAST_NOVELTY: f64 = 1e-4;
 
