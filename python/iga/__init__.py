@@ -1,6 +1,6 @@
 """State wants as text and pay an agent a reward that cannot be farmed."""
 
-from iga import envs, senses
+from iga import envs, flinch, senses
 from iga._core import __version__
 from iga.loops import find_loops
 from iga.policy import Policy
@@ -17,6 +17,7 @@ __all__ = [
     "__version__",
     "envs",
     "find_loops",
+    "flinch",
     "score",
     "senses",
     "train",

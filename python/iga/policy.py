@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from iga import _spaces, wrapper
 from iga._core.senses import Instruments
 from iga._core.training import EnvError, Player, Run
+from iga.flinch import Flinch
 from iga.wrapper.options import Options, Wants
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Policy:
     def __init__(self, player: Player, wants: str | None, options: Options) -> None:
         self._player, self._wants, self._options = player, wants, options
         self._layout = player.layout()
+        self._flinch: Flinch | None = None
         self._knows_space = False
         self._prepare: Callable[[Any], Any] | None = None
         self._convert: Callable[[Any], Any] | None = None
@@ -60,7 +62,10 @@ class Policy:
             options["success"] = termination == "success"
         if senses := run.senses():
             options["channels"] = Instruments(senses).channels
-        return cls(run.player(seed), run.summary()["wants"] or None, options)
+        policy = cls(run.player(seed), run.summary()["wants"] or None, options)
+        if flinch := run.flinch():
+            policy._flinch = Flinch(flinch)
+        return policy
 
     @property
     def wants(self) -> str | None:
@@ -68,7 +73,7 @@ class Policy:
         return self._wants
 
     def wrap(self, env: Any, wants: Wants | None = None, **options: Unpack[Options]) -> Any:
-        """Give ``env`` the run's wants, so that it shows and pays what it did in training.
+        """Give ``env`` the run's wants and flinch, so that it acts and pays as it did in training.
 
         It takes whatever :func:`iga.wrap` takes, refuses an environment that the policy does
         not fit, and reads this environment's spaces from now on. A run does not store
@@ -84,6 +89,8 @@ class Policy:
                 f"this policy chooses {chosen}, but the action space is "
                 f"{_single(env, 'action_space')}; play it in the world that it was trained in"
             )
+        if self._flinch:
+            env = self._flinch.wrap(env)
         if wants := wants or self._wants:
             merged: Options = {**self._options, **options}
             env = wrapper.wrap(env, wants, **merged)

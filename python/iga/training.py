@@ -72,6 +72,7 @@ def train(
     lives: int | None = None,
     options: Mapping[str, Any] | None = None,
     learner: Mapping[str, Any] | None = None,
+    flinch: bool | Wants | Mapping[str, Any] = False,
     start: str | os.PathLike[str] | None = None,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -95,6 +96,8 @@ def train(
         lives: Fresh lives to judge the policy on.
         options: The world's options, or keywords for ``gymnasium.make`` or your function.
         learner: Learner settings to change, such as ``{"learning_rate": 0.001}``.
+        flinch: Train under a flinch: ``True`` guards the wants' ``never`` lines. Or give other
+            lines to guard, or settings such as ``{"wants": ..., "margin": 0.3}``.
         start: A finished run whose policy to go on from.
         out: The run's folder; by default a new one under ``runs/``.
         resume: Go on with the run in ``out``, if there is one. Give the same arguments.
@@ -130,6 +133,7 @@ def train(
         lives=_whole("lives", lives),
         options=json.dumps(options, default=_storable),
         learner=json.dumps(dict(learner or {}), default=_storable),
+        flinch=_flinch_settings(flinch),
         start=start,
         out=folder,
         resume=bool(resume),
@@ -145,6 +149,15 @@ def train(
     run = Run(folder)
     run._functions = functions
     return run
+
+
+def _flinch_settings(flinch: bool | Wants | Mapping[str, Any]) -> str | None:
+    if isinstance(flinch, bool):
+        return "{}" if flinch else None
+    settings = dict(flinch) if isinstance(flinch, Mapping) else {"wants": flinch}
+    if "wants" in settings:
+        settings["wants"] = wants_text(settings["wants"])[0]
+    return json.dumps(settings, default=_storable)
 
 
 def _whole(name: str, value: Any) -> int | None:

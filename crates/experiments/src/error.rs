@@ -19,6 +19,9 @@ pub enum Error {
     /// An instrument could not be fitted or read.
     #[error(transparent)]
     Senses(#[from] iga_senses::Error),
+    /// A flinch could not be fitted, or did not pass its audits.
+    #[error(transparent)]
+    Flinch(iga_flinch::Error),
     /// A world failed, and this is its own error.
     #[error(transparent)]
     World(#[from] WorldError),
@@ -40,6 +43,17 @@ impl From<iga_learn::Error> for Error {
         match error {
             iga_learn::Error::World(cause) => Self::World(cause),
             other => Self::Learner(other),
+        }
+    }
+}
+
+impl From<iga_flinch::Error> for Error {
+    fn from(error: iga_flinch::Error) -> Self {
+        match error {
+            iga_flinch::Error::Wants(cause) => Self::Wants(cause),
+            iga_flinch::Error::Drive(cause) => Self::Drive(cause),
+            iga_flinch::Error::World(cause) => Self::World(cause),
+            other => Self::Flinch(other),
         }
     }
 }

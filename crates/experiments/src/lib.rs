@@ -24,5 +24,6 @@ pub use loops::find_loops;
 pub use measures::Measures;
 pub use recipe::Recipe;
 pub use run::{Evaluated, Moment, Point, Progress, Recheck, Recording, Run, Summary};
+pub use run::{read_flinch, write_flinch};
 pub use source::{NativeWorlds, WorldRequest, WorldSource};
 pub use words::own_measures;

@@ -1,6 +1,7 @@
 //! Everything that decides how a run turns out.
 
 use iga_drive::{Drive, Wants};
+use iga_flinch::{Flinch, Study};
 use iga_learn::{Policy, Settings};
 use iga_senses::{Instruments, Sensed};
 use iga_worlds::World;
@@ -35,6 +36,12 @@ pub struct Recipe {
     pub options: toml::Table,
     /// The learner's settings.
     pub learner: Settings,
+    /// How to fit a flinch, if there is to be one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flinch: Option<Study>,
+    /// The flinch, once [`Recipe::arm`] has fitted it and it has passed its audits.
+    #[serde(skip)]
+    pub armed: Option<Flinch>,
     /// The wants, as their author wrote them.
     #[serde(skip)]
     pub wants: Option<String>,
@@ -59,6 +66,8 @@ impl Recipe {
             earlier_wants: Vec::new(),
             options: toml::Table::new(),
             learner: Settings::default(),
+            flinch: None,
+            armed: None,
             wants: None,
             senses: None,
             start: None,
@@ -163,8 +172,14 @@ impl Recipe {
         let mut drive = Drive::new(history.next().transpose()?.unwrap_or_default(), 1)?;
         history.try_for_each(|earlier| drive.set_wants(earlier?))?;
         drive.set_wants(wants.unwrap_or_default())?;
-        let drive_one =
-            |world| Driven::with_drive(world, drive.clone(), self.task_reward, self.observe);
+        let drive_one = |world| {
+            Driven::with_drive(
+                self.guard(world)?,
+                drive.clone(),
+                self.task_reward,
+                self.observe,
+            )
+        };
         worlds.into_iter().map(drive_one).collect()
     }
 }

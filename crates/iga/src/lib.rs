@@ -18,6 +18,7 @@ pub mod cli;
 
 pub use iga_drive::{self as drive, Drive, Wants};
 pub use iga_experiments::{self as experiments, Driven};
+pub use iga_flinch as flinch;
 pub use iga_imagination as imagination;
 pub use iga_learn as learn;
 pub use iga_probes as probes;

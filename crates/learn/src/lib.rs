@@ -8,6 +8,7 @@
 mod actions;
 mod actor;
 mod error;
+mod forecaster;
 mod mapping;
 mod moments;
 mod net;
@@ -21,6 +22,7 @@ mod trunk;
 
 pub use actor::Actor;
 pub use error::Error;
+pub use forecaster::{Examples, Forecaster, Schedule};
 pub use mapping::{Mapping, MappingTrainer};
 pub use policy::Policy;
 pub use ppo::{Iteration, Life, Losses, Trainer};

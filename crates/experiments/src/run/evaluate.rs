@@ -46,6 +46,24 @@ impl Evaluated {
     }
 }
 
+impl Recipe {
+    /// The means over its fresh lives under `policy`, and each life's own measures.
+    pub(crate) fn judge(
+        &self,
+        source: &dyn WorldSource,
+        policy: &Policy,
+    ) -> Result<(Measures, Vec<Measures>), Error> {
+        let names = self.fresh_worlds(source, 1)?[0].spec().measures.clone();
+        let played = evaluate(self, source, policy)?;
+        let lives = played.iter().map(|(life, _)| life);
+        let each = |life| Evaluated::new(&names, life, None).measures;
+        Ok((
+            Tally::of(lives.clone()).means(&names),
+            lives.map(each).collect(),
+        ))
+    }
+}
+
 type Played = (Life, Option<Recording>);
 
 /// The recipe's fresh lives, with actions sampled as in training.

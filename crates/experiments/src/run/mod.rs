@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod evaluate;
+mod flinch;
 mod recheck;
 mod recording;
 mod train;
@@ -10,11 +11,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use iga_drive::{Audit, Wants};
+use iga_flinch::Flinch;
 use iga_learn::Policy;
 use iga_senses::Instruments;
 use serde::{Deserialize, Serialize};
 
 pub use evaluate::Evaluated;
+pub use flinch::{read_flinch, write_flinch};
 pub use recheck::Recheck;
 pub use recording::{Moment, Recording};
 pub use train::{Point, Progress};
@@ -28,6 +31,7 @@ const VERSION_KEY: &str = "iga_run";
 const SETTINGS: &str = "run.toml";
 const WANTS: &str = "run.wants";
 const SENSES: &str = "senses.safetensors";
+const FLINCH: &str = "flinch.safetensors";
 const START: &str = "start.safetensors";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const METRICS: &str = "metrics.jsonl";
@@ -82,8 +86,12 @@ pub struct Run {
 }
 
 impl Run {
-    /// Checks the recipe and writes it to a folder that is new or empty.
-    pub fn create(folder: &Path, recipe: Recipe, source: &dyn WorldSource) -> Result<Self, Error> {
+    /// Checks the recipe, arms any flinch, and writes it to a folder that is new or empty.
+    pub fn create(
+        folder: &Path,
+        mut recipe: Recipe,
+        source: &dyn WorldSource,
+    ) -> Result<Self, Error> {
         if Self::exists(folder) {
             return Err(Error::at(
                 folder,
@@ -99,6 +107,7 @@ impl Run {
                 "this folder has other files in it; choose a new one",
             ));
         }
+        recipe.arm(source)?;
         recipe.check(source)?;
         let settings = toml::to_string(&recipe).map_err(|cause| Error::at(folder, cause))?;
 
@@ -111,6 +120,7 @@ impl Run {
         let contents = [
             (WANTS, recipe.wants.clone().map(String::into_bytes)),
             (SENSES, recipe.senses.as_ref().map(Instruments::to_bytes)),
+            (FLINCH, recipe.armed.as_ref().map(Flinch::to_bytes)),
             (START, recipe.start.as_ref().map(Policy::to_bytes)),
             (
                 SETTINGS,
@@ -180,6 +190,9 @@ impl Run {
             .map(|path| Wants::read_text(&path))
             .transpose()?;
         recipe.senses = present(SENSES).map(Instruments::load).transpose()?;
+        if recipe.flinch.is_some() || present(FLINCH).is_some() {
+            recipe.armed = Some(read_flinch(&folder.join(FLINCH))?);
+        }
         recipe.start = present(START).map(|path| read_policy(&path)).transpose()?;
         Ok(Self {
             folder: folder.into(),
@@ -227,10 +240,14 @@ impl Run {
         }
     }
 
-    /// Makes `recipe` go on from this run's policy.
+    /// Makes `recipe` go on from this run's policy, and under its flinch unless it asks for its own.
     pub fn hand_on(&self, recipe: &mut Recipe) -> Result<(), Error> {
         let wants = Some(self.summary()?.wants).filter(|wants| !wants.is_empty());
         recipe.start = Some(self.policy()?);
+        if recipe.flinch.is_none() && recipe.armed.is_none() {
+            recipe.flinch.clone_from(&self.recipe.flinch);
+            recipe.armed.clone_from(&self.recipe.armed);
+        }
         recipe.earlier_wants = self
             .recipe
             .earlier_wants

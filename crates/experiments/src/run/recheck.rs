@@ -20,6 +20,9 @@ pub struct Recheck {
     pub training: Audit,
     /// The audit of the recorded lives, paid again from their readings.
     pub recorded: Audit,
+    /// The audit that armed the run's flinch, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flinch: Option<iga_flinch::Audit>,
     /// Why the recorded lives were not also played again in the world, if they were not.
     pub not_replayed: Option<String>,
     /// Each way in which the folder disagrees with what was worked out afresh.
@@ -86,6 +89,7 @@ impl Run {
             verdict,
             training: summary.ledger,
             recorded,
+            flinch: self.recipe.armed.as_ref().map(|it| it.audit().clone()),
             not_replayed: world.err(),
             disagreements,
         })
@@ -128,6 +132,10 @@ impl fmt::Display for Recheck {
             "Training, as audited at every step\n  {}\n",
             indented(&self.training)
         )?;
+        if let Some(audit) = &self.flinch {
+            let audit = audit.to_string().replace('\n', "\n  ");
+            writeln!(f, "The flinch, as audited when it was armed\n  {audit}\n")?;
+        }
         let (lives, steps) = (self.recorded.lives, grouped(self.recorded.steps));
         writeln!(
             f,

@@ -64,6 +64,10 @@ pub(super) fn describe(run: &Run, summary: &Summary) -> Result<String, Error> {
             text += "  or in a Gymnasium environment with `--option termination=success`.\n";
         }
     }
+    if let Some(flinch) = &run.recipe().armed {
+        let audit = flinch.audit().to_string().replace('\n', "\n  ");
+        _ = writeln!(text, "\nWhat armed the flinch\n  {audit}");
+    }
     let folder = shell_word(&run.folder().to_string_lossy());
     _ = write!(
         text,

@@ -43,6 +43,12 @@ pub(super) struct Arguments {
     /// Read the senses from observations with these frozen instruments
     #[arg(long, value_name = "FILE")]
     senses: Option<PathBuf>,
+    /// Fit a model that vetoes actions about to break these `never` lines [default: the wants' own]
+    #[arg(long, value_name = "NEVERS")]
+    flinch: Option<Option<String>>,
+    /// A setting of the flinch, such as margin=0.3; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting, requires = "flinch")]
+    flinch_set: Vec<(String, toml::Value)>,
     /// Fresh lives to judge the policy on [default: by world]
     #[arg(long, value_name = "N")]
     lives: Option<usize>,
@@ -105,6 +111,9 @@ fn create(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
         Some(folder) => folder.clone(),
         None => numbered(&recipe.world, latest_number(&recipe.world) + 1),
     };
+    if recipe.flinch.is_some() && recipe.armed.is_none() {
+        eprintln!("Fitting and auditing the flinch");
+    }
     Run::create(&folder, recipe, context.source)
 }
 
@@ -134,6 +143,7 @@ fn reopen(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
         ("--seed", asked.seed != stored.seed),
         ("--from", asked.start != stored.start),
         ("--senses", senses(&asked) != senses(stored)),
+        ("--flinch", asked.flinch != stored.flinch),
         ("--lives", asked.lives != stored.lives),
         ("--option", asked.options != stored.options),
         ("--set", asked.learner != stored.learner),
@@ -178,6 +188,10 @@ fn apply(
     }
     if arguments.no_wants {
         (recipe.wants, recipe.task_reward) = (None, 1.0);
+    }
+    if let Some(nevers) = arguments.flinch.clone() {
+        let nevers = nevers.map(|text| ("wants".into(), text.into()));
+        recipe.change_flinch(nevers.into_iter().chain(arguments.flinch_set.clone()))?;
     }
     if let Some(folder) = &arguments.from {
         Run::open(folder)?.hand_on(&mut recipe)?;

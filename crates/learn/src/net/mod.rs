@@ -8,6 +8,7 @@ mod inputs;
 mod network;
 mod normaliser;
 mod patches;
+mod shortcut;
 mod sparse;
 
 pub(crate) use descent::{Descent, Objective, Outputs};
@@ -15,3 +16,4 @@ pub(crate) use floats::{Floats, vectorised};
 pub(crate) use inputs::Inputs;
 pub(crate) use network::{Activations, Network, Shape, check_widths};
 pub(crate) use normaliser::Normaliser;
+pub(crate) use shortcut::{Ftrl, Shortcut};

@@ -226,6 +226,13 @@ impl Network {
         &self.parameters[self.free.clone()]
     }
 
+    /// Multiplies every parameter but the free ones by `factor`.
+    pub fn shrink(&mut self, factor: f32) {
+        for place in [0..self.free.start, self.table.clone()] {
+            (self.parameters[place].iter_mut()).for_each(|parameter| *parameter *= factor);
+        }
+    }
+
     /// The first hidden layer's width.
     pub(super) fn width(&self) -> usize {
         self.shape.hidden[0]

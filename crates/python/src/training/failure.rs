@@ -68,6 +68,9 @@ pub(crate) fn raise(error: Error) -> PyErr {
                 Err(cause) => EnvError::new_err(cause.to_string()),
             },
         },
+        Error::Flinch(unarmed @ iga::flinch::Error::Unarmed(_)) => {
+            super::flinch::NotArmedError::new_err(unarmed.to_string())
+        }
         other => PyValueError::new_err(other.to_string()),
     }
 }

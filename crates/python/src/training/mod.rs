@@ -2,6 +2,7 @@
 
 mod encoder;
 mod failure;
+mod flinch;
 mod measures;
 mod player;
 mod run;
@@ -24,6 +25,11 @@ fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("EnvError", module.py().get_type::<failure::EnvError>())?;
+    let not_armed = module.py().get_type::<flinch::NotArmedError>();
+    module.add("NotArmedError", not_armed)?;
+    module.add_class::<flinch::Flinch>()?;
+    module.add_class::<flinch::Lookout>()?;
+    module.add_function(wrap_pyfunction!(flinch::fit_flinch, module)?)?;
     module.add_class::<player::Player>()?;
     module.add_class::<run::Run>()?;
     module.add_function(wrap_pyfunction!(command_line, module)?)?;

@@ -15,6 +15,7 @@ use pyo3::prelude::*;
 use serde::Serialize;
 
 use super::failure::raise;
+use super::flinch::{Flinch, change_flinch};
 use super::player::Player;
 use super::source::{PythonWorlds, is_python};
 use crate::drive::sensing::Channels;
@@ -41,6 +42,7 @@ pub(super) struct Request {
     lives: Option<usize>,
     options: String,
     learner: String,
+    flinch: Option<String>,
     start: Option<PathBuf>,
     out: PathBuf,
     resume: bool,
@@ -66,6 +68,9 @@ impl Request {
         recipe.steps = self.steps.unwrap_or(recipe.steps);
         recipe.seed = self.seed;
         recipe.lives = self.lives.unwrap_or(recipe.lives);
+        if let Some(settings) = &self.flinch {
+            change_flinch(&mut recipe, settings)?;
+        }
         if let Some(folder) = &self.start {
             experiments::Run::open(folder)?.hand_on(&mut recipe)?;
         }
@@ -234,6 +239,10 @@ impl Run {
     /// The instruments that its wants read, as saved.
     fn senses(&self) -> Option<Vec<u8>> {
         self.0.recipe().senses.as_ref().map(|it| it.to_bytes())
+    }
+
+    fn flinch(&self) -> Option<Flinch> {
+        self.0.recipe().armed.clone().map(Flinch)
     }
 
     fn player(&self, seed: u64) -> PyResult<Player> {

@@ -3,6 +3,7 @@
 mod arrivals;
 mod bands;
 mod controls;
+mod flinch;
 mod loops;
 mod player;
 mod preflight;
@@ -35,6 +36,7 @@ type Reader = fn(&Place<'_>, &Shared) -> Result<Arc<dyn Kind>, Error>;
 const KINDS: &[(&str, Reader)] = &[
     ("train", train::read),
     ("senses", senses::read),
+    ("flinch", flinch::read),
     ("preflight", preflight::read),
     ("loops", loops::read),
     ("bands", bands::read),
