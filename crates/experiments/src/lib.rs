@@ -7,6 +7,7 @@ pub mod cards;
 mod driven;
 mod error;
 mod files;
+pub mod lab;
 mod loops;
 mod measures;
 mod recipe;

@@ -22,5 +22,6 @@ pub use iga_flinch as flinch;
 pub use iga_imagination as imagination;
 pub use iga_learn as learn;
 pub use iga_probes as probes;
+pub use iga_scientist as scientist;
 pub use iga_senses as senses;
 pub use iga_worlds as worlds;

@@ -1,0 +1,5 @@
+//! Agents and experiments in the Lab.
+
+mod scientist;
+
+pub use scientist::{LabScientist, answer, named_symbol, sight, symbol, symbol_name};
