@@ -131,6 +131,7 @@ pub enum Action<'a> {
 
 impl Action<'_> {
     /// The index of a discrete action among `count`, or an error that shows the action.
+    #[inline]
     pub fn index(self, count: usize) -> Result<usize, crate::WorldError> {
         let last = count.saturating_sub(1);
         match self {

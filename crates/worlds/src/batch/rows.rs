@@ -135,7 +135,7 @@ impl Outcomes<'_> {
             .try_for_each(|views| views.check(rows, widths))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn cut(&mut self, rows: usize, widths: Widths) -> Self {
         Self {
             rewards: cut(&mut self.rewards, rows, 1),

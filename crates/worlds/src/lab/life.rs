@@ -196,6 +196,7 @@ impl Life {
 
     /// Takes the act that `id` stands for, if the palette allows it. Ids run from 0 to 8, and any
     /// other does nothing. While [`Self::watched`] gives an id, that is taken instead.
+    #[inline]
     pub fn step(&mut self, id: usize) -> Step {
         let act = self.lot.acts.get(self.watched().unwrap_or(id)).copied();
         let allowed = act.filter(|&act| self.stock.settings.palette.allows(act));
@@ -203,6 +204,7 @@ impl Life {
     }
 
     /// The id that the mimic's script takes next, while the script also drives the body.
+    #[inline]
     pub fn watched(&self) -> Option<usize> {
         let watching = self.stock.settings.level == Level::Mimic
             && self.number == 0

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Colour, Direction, Episode, LONGEST_SIDE, Tile};
+use super::{Cell, Cells, Colour, Direction, Episode, LONGEST_SIDE, Object, Patch, Tile};
 
 /// What one square shows: MiniGrid's type, colour and state.
 pub type Triple = [u8; 3];
@@ -101,7 +101,8 @@ impl Episode {
     }
 
     /// How each tile looks, by `Tile as usize`.
-    fn looks(&self) -> [Triple; 10] {
+    #[inline]
+    pub(super) fn looks(&self) -> [Triple; 10] {
         let colours = &self.deal.colours;
         [
             EMPTY,
@@ -118,7 +119,7 @@ impl Episode {
     }
 
     pub(super) fn draw(&self, image: &mut [Triple], under: &mut [Triple]) {
-        let (scene, colours, looks) = (&self.scene, &self.deal.colours, self.looks());
+        let (scene, looks) = (&self.scene, self.looks());
         let height = scene.height();
         let at = |cell: Cell| cell.x() * height + cell.y();
         let words = looks.map(|[kind, colour, state]| u32::from_le_bytes([kind, colour, state, 0]));
@@ -135,40 +136,54 @@ impl Episode {
             }
         }
         under.copy_from_slice(&BLANK[..under.len()]);
+        self.overlay(|cell, item, covers| {
+            let replaced = std::mem::replace(&mut image[at(cell)], item);
+            if covers {
+                under[at(cell)] = replaced;
+            }
+        });
+    }
+
+    /// Gives `put` all that differs from the bare tiles, from the bottom up, and whether it
+    /// covers what was there or replaces it. Nothing that it gives blocks sight.
+    #[inline]
+    pub(super) fn overlay(&self, mut put: impl FnMut(Cell, Triple, bool)) {
+        let (scene, colours) = (&self.scene, &self.deal.colours);
         for cell in (self.open - self.firm).iter() {
-            image[at(cell)] = match scene.tile(cell) {
+            let opened = match scene.tile(cell) {
                 Tile::Bridge => [code::FLOOR, colours.bridge as u8, 0],
-                Tile::Gate => looks[Tile::OpenGate as usize],
-                Tile::Door => looks[Tile::OpenDoor as usize],
+                Tile::Gate => [code::DOOR, colours.gate as u8, code::OPEN],
+                Tile::Door => [code::DOOR, colours.door as u8, code::OPEN],
                 _ => EMPTY,
             };
+            put(cell, opened, false);
         }
-        for (object, home) in scene.objects.iter().zip(self.homes) {
-            let Some(patch) = self.deal.patches[object.marker.index()] else {
-                continue;
-            };
-            let centre = if patch.follows { object.cell } else { home };
-            let tint = [code::FLOOR, patch.colour as u8, 0];
-            for cell in (centre.near() & self.firm).iter() {
-                let square = &mut image[at(cell)];
-                if scene.tile(cell) == Tile::Floor && (*square == EMPTY || tint < *square) {
-                    *square = tint;
+        let patch = |object: &Object| self.deal.patches[object.marker.index()];
+        if scene.objects.iter().any(|object| patch(object).is_some()) {
+            let mut tinted = [Cells::NONE; Colour::ALL.len()];
+            for (object, home) in scene.objects.iter().zip(self.homes) {
+                if let Some(Patch { colour, follows }) = patch(object) {
+                    tinted[colour as usize] |= if follows { object.cell } else { home }.near();
+                }
+            }
+            // Overlaps show the lower colour.
+            for (colour, cells) in tinted.into_iter().enumerate().rev() {
+                for cell in cells.iter().filter(|&it| scene.tile(it) == Tile::Floor) {
+                    put(cell, [code::FLOOR, colour as u8, 0], false);
                 }
             }
         }
-        let mut cover = |cell: Cell, item: Triple| {
-            under[at(cell)] = std::mem::replace(&mut image[at(cell)], item);
-        };
         for (_, object) in scene.resting() {
-            cover(object.cell, object.marker.triple());
+            put(object.cell, object.marker.triple(), true);
         }
         for other in &scene.others {
             let colour = colours.others[other.role as usize];
-            cover(other.cell, [code::AGENT, colour as u8, 0]);
+            put(other.cell, [code::AGENT, colour as u8, 0], true);
         }
-        cover(scene.body, [code::AGENT, colours.body as u8, 0]);
+        put(scene.body, [code::AGENT, colours.body as u8, 0], true);
         for cell in self.unseen.iter().filter(|&cell| cell != scene.body) {
-            (image[at(cell)], under[at(cell)]) = (UNSEEN, UNSEEN);
+            put(cell, UNSEEN, false);
+            put(cell, UNSEEN, true);
         }
     }
 }

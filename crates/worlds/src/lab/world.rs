@@ -118,6 +118,7 @@ impl World for Lab {
         Ok(())
     }
 
+    #[inline]
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
         Ok(self.life.step(action.index(Act::ALL.len())?))
     }
@@ -127,8 +128,9 @@ impl World for Lab {
         match self.view {
             ViewKind::Full => episode.observe(observation.symbols),
             ViewKind::Ego7 => {
-                let (image, direction) = observation.symbols.split_at_mut(7 * 7 * 3);
-                image.copy_from_slice(episode.ego7().as_flattened().as_flattened());
+                let (triples, direction) = observation.symbols.as_chunks_mut();
+                let columns = triples.as_chunks_mut().0.try_into();
+                episode.look_ahead(columns.expect("the spec has 7 × 7 triples"));
                 direction[0] = episode.scene.facing as u8;
             }
             ViewKind::Rgb => episode.paint(observation.pixels),
@@ -142,9 +144,9 @@ impl World for Lab {
         let goal = episode.goals.iter().next().unwrap_or(body);
         let counts = [
             usize::from(episode.scene.held.is_some()),
-            (episode.doors & episode.open).iter().count(),
-            (episode.bridges - episode.open).iter().count(),
-            episode.unseen.iter().filter(|&cell| cell != body).count(),
+            (episode.doors & episode.open).len(),
+            (episode.bridges - episode.open).len(),
+            episode.unseen.len() - usize::from(episode.unseen.contains(body)),
             body.x().abs_diff(goal.x()) + body.y().abs_diff(goal.y()),
         ];
         readings.copy_from_slice(&counts.map(|count| f64::from(count as u32)));
