@@ -1,7 +1,8 @@
 """Steps a second under random actions: the Lab's L1 beside three DoorKey-8x8s.
 
 Run ``python benches/lab_speed.py``, with ``minigrid``, ``envpool`` and ``xminigrid`` installed. A
-peer that is missing is named and skipped. Words on the command line pick rows.
+peer that is missing is named and skipped. Words on the command line pick rows. Most of the time
+goes to JAX's compiler, and setting ``JAX_COMPILATION_CACHE_DIR`` spares later runs that.
 
 Like is set beside like. Everyone shows the turned 7x7 view, times out after 64 steps and resets
 by itself; the Lab's full view is listed too. Actions are drawn beforehand. Each figure is the
@@ -10,10 +11,12 @@ best of several bursts, and a peer's is also the best of its settings:
 - EnvPool runs on one thread and on every core, in step and asynchronously.
 - XLand-MiniGrid runs on one device and on one a core. It is called once a step from Python, as
   the others are, and also left alone in a compiled loop, which only a learner in JAX can use.
+  Its batches pay for a reset at every step, so a last row spares it all resets, as a bound.
 
 The Lab draws layouts from floor plans that it checks once, so they are all made before timing.
 """
 
+import math
 import os
 import sys
 import time
@@ -31,7 +34,7 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["JAX_NUM_CPU_DEVICES"] = str(CORES)
 
 LAB, DOOR_KEY = "iga/Lab-L1-v0", "MiniGrid-DoorKey-8x8"
-BATCHES = (1, 16, 256, 2048)
+BATCHES = (1, 16, 2048)
 LIMIT = 64
 BURSTS, SECONDS = 3, 0.15
 
@@ -44,7 +47,7 @@ def rate(advance: Advance, worlds: int) -> float:
     best = 0.0
     for _ in range(BURSTS):
         calls, began = 0, time.perf_counter()
-        while (elapsed := time.perf_counter() - began) < SECONDS:
+        while (elapsed := time.perf_counter() - began) < SECONDS or not calls:
             advance()
             calls += 1
         best = max(best, calls * LIMIT * worlds / elapsed)
@@ -120,18 +123,21 @@ def envpool(worlds: int) -> Iterator[Advance]:
     yield advance
 
 
-def xland(compiled_loop: bool, worlds: int) -> Iterator[Advance]:
-    for devices in {1, CORES if worlds % CORES == 0 else 1}:
-        yield xland_on(devices, compiled_loop, worlds)
+def xland(worlds: int, compiled_loop: bool = True, resets: bool = True) -> Iterator[Advance]:
+    if resets or worlds == BATCHES[-1]:
+        for devices in {1, math.gcd(CORES, worlds)}:
+            yield xland_on(devices, worlds, compiled_loop, resets)
 
 
-def xland_on(devices: int, compiled_loop: bool, worlds: int) -> Advance:
+def xland_on(devices: int, worlds: int, compiled_loop: bool, resets: bool) -> Advance:
     import jax
     import xminigrid
     from xminigrid.wrappers import GymAutoResetWrapper
 
     env, params = xminigrid.make(DOOR_KEY, max_steps=LIMIT)
-    reset, step = partial(env.reset, params), partial(GymAutoResetWrapper(env).step, params)
+    if resets:
+        env = GymAutoResetWrapper(env)
+    reset, step = partial(env.reset, params), partial(env.step, params)
     # Under vmap every world pays for a reset at every step, so a lone world goes without it.
     shape: tuple[int, ...] = ()
     if worlds > 1:
@@ -172,8 +178,9 @@ ROWS: dict[str, Callable[[int], Iterator[Advance]]] = {
     "iga, full view": partial(lab, "full"),
     "minigrid": minigrid,
     "envpool": envpool,
-    "xminigrid, from Python": partial(xland, False),
-    "xminigrid, compiled loop": partial(xland, True),
+    "xminigrid, from Python": partial(xland, compiled_loop=False),
+    "xminigrid, compiled loop": xland,
+    "xminigrid, loop, no resets": partial(xland, resets=False),
 }
 
 

@@ -106,7 +106,7 @@ fn lab(plain: Recipe) -> Recipe {
     Recipe {
         wants: Some(include_str!("../../../wants/lab.wants").into()),
         task_reward: 1.0,
-        steps: 10_000_000,
+        steps: 8_000_000,
         lives: 1000,
         // The policy has no memory, so it can learn only a deal that lasts.
         options: toml::toml! {
@@ -115,7 +115,8 @@ fn lab(plain: Recipe) -> Recipe {
         },
         learner: Settings {
             rollout_steps: 16,
-            discount: 0.95,
+            discount: 0.97,
+            entropy_weight: 0.03,
             gae_lambda: 0.8,
             ..Settings::default()
         },

@@ -97,7 +97,7 @@ pub(crate) fn label(measure: &str) -> String {
 pub fn own_measures(measures: &Measures) -> Vec<&str> {
     let is_own = |name: &&str| !name.contains('.') && GENERAL.iter().all(|(it, _)| it != name);
     let mut names: Vec<&str> = measures.keys().map(String::as_str).filter(is_own).collect();
-    names.sort_by_key(|&name| !matches!(name, "achievements" | "score"));
+    names.sort_by_key(|&name| !matches!(name, "achievements" | "score" | "solved"));
     names
 }
 

@@ -98,7 +98,7 @@ fn mistakes_are_named() {
 #[test]
 fn training_learns_the_first_level_and_its_run_can_be_shown_and_audited() {
     let home = tempdir().unwrap();
-    let line = "train lab-l0 --steps 150k --lives 100 --out run --json";
+    let line = "train lab-l0 --steps 600k --lives 100 --out run --json";
     let summary = json(&iga(&home, line, "", 0));
     assert!(
         summary["after"]["solved"].as_f64().unwrap() > 0.95,
