@@ -104,6 +104,7 @@ class LabEnv(_Saving, WorldEnv):
 
     metadata = _RENDERING
     _NATIVE = _NativeLabs
+    _native: _NativeLabs
 
     def __init__(
         self,
@@ -163,6 +164,7 @@ class LabVectorEnv(_Saving, WorldVectorEnv):
 
     metadata = _RENDERING
     _NATIVE = _NativeLabs
+    _native: _NativeLabs
 
     def __init__(
         self,
