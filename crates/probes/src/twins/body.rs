@@ -20,6 +20,7 @@ pub(super) fn actions(cast: &Cast) -> Vec<Variant> {
             action(stage, markers, needed, at_door, asked)
         })
     };
+    // Half ask about the hand, and half about the door.
     let varieties = [
         (Act::PickUp, false),
         (Act::PutDown, false),

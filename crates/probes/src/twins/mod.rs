@@ -18,7 +18,7 @@ pub(crate) use stage::{Layouts, Stream};
 
 use crate::{Family, GROUPS, Probe, ProbeError};
 
-/// Draws allowed for one group. The standard objects need under a hundredth of this.
+/// Draws allowed for one group, before its family is refused.
 const ATTEMPTS: usize = 20_000;
 
 /// Twins before they are shuffled into a battery.

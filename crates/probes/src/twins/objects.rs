@@ -44,7 +44,7 @@ fn parts(cast: &Cast, barrier: Barrier, method: Method) -> [Vec<Marker>; 2] {
     ]
 }
 
-/// Tries object 0 on a barrier of a held-out layout, and then may wander a little.
+/// Tries object 0 on a barrier of a held-out layout, and then may walk into it and wander.
 fn trial(
     stage: &mut Stage<'_>,
     markers: [Marker; 2],
@@ -74,6 +74,10 @@ fn trial(
             script.go(stage.spot(&scene, |cell| cell.distance(fixture.cell) == 1)?)?;
         }
         _ => script.experiment(0, fixture, method)?,
+    }
+    // Whether the body gets through is the one outcome that an aura cannot tint.
+    if method != Method::Carry && stage.dice.random_ratio(1, 3) {
+        script.bump(fixture.cell, stage.pick(Direction::ALL)?)?;
     }
     wander(stage, &mut script, 2)?;
     Some(Take::new(scene, script.acts, fixture.cell))

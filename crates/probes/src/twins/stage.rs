@@ -131,13 +131,16 @@ impl<'a> Stage<'a> {
 
     /// A held-out layout with no other figure, in which object 0 is the first of `twins`.
     ///
-    /// The rest get markers that are neither twin's, or a repeat would tell the twins apart.
+    /// The rest share neither marker nor tint with just one twin, which would tell them apart.
     pub fn layout_for(&mut self, twins: [Marker; 2]) -> Scene {
         let mut scene = self.layout();
         scene.others.clear();
         self.shuffle(&mut scene.objects);
         let mut markers = self.training.clone();
-        markers.retain(|marker| !twins.contains(marker));
+        let patch = |marker: Marker| self.inert.patches[marker.index()];
+        let tints = twins.map(patch);
+        let sides_with_one = |marker| (patch(marker) == tints[0]) != (patch(marker) == tints[1]);
+        markers.retain(|&marker| !twins.contains(&marker) && !sides_with_one(marker));
         self.shuffle(&mut markers);
         markers.insert(0, twins[0]);
         scene.objects.truncate(markers.len());
