@@ -55,8 +55,14 @@ impl Policy {
         // Full noise on each of many joints costs so much effort that a body learns to die early.
         let deviation = settings.initial_noise / (sizes.choice as f64).sqrt();
         let log_deviations = vec![deviation.ln() as f32; sizes.deviations];
+        let mut network = Network::new(shape, sizes.outputs, &log_deviations, seed)?;
+        if settings.separate_value {
+            for bridge in network.bridges().collect::<Vec<_>>() {
+                network.parameters[bridge].fill(0.0);
+            }
+        }
         Ok(Self {
-            network: Network::new(shape, sizes.outputs, &log_deviations, seed)?,
+            network,
             normaliser: (settings.normalise_numbers)
                 .then(|| Normaliser::new(vec![Moments::default(); layout.numbers])),
             sizes,

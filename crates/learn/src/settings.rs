@@ -46,6 +46,8 @@ pub struct Settings {
     pub entropy_weight: f64,
     /// Weight of the value's loss.
     pub value_weight: f64,
+    /// Whether the value has half of each hidden layer to itself, so that its errors cannot move the policy.
+    pub separate_value: bool,
     /// Whether numbers are centred and scaled by their running statistics.
     pub normalise_numbers: bool,
     /// Whether worlds step one after another on the calling thread. Results do not change.
@@ -71,6 +73,7 @@ impl Default for Settings {
             kl_limit: 1.0,
             entropy_weight: 0.01,
             value_weight: 0.5,
+            separate_value: false,
             normalise_numbers: false,
             serial_worlds: false,
         }

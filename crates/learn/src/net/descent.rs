@@ -105,6 +105,8 @@ pub(crate) struct Descent {
     blocks: Vec<Block>,
     passes: Vec<Pass>,
     spread: bool,
+    /// Parameters that stay as they are. None is in the table.
+    held: Vec<Range<usize>>,
 }
 
 impl Descent {
@@ -130,7 +132,13 @@ impl Descent {
             blocks,
             passes: Vec::new(),
             spread: false,
+            held: Vec::new(),
         }
+    }
+
+    /// Leaves the network's [bridges](Network::bridges) as they are.
+    pub fn hold_bridges(&mut self, network: &Network) {
+        self.held = network.bridges().collect();
     }
 
     /// Finds the gradient of the mean loss over `samples`. Gives each pass's sums and the gradient's length.
@@ -152,7 +160,13 @@ impl Descent {
         let sums = parallel::map(
             self.passes.iter_mut().zip(shares),
             self.spread,
-            |(pass, samples)| pass.run(network, objective, samples, weight),
+            |(pass, samples)| {
+                let sums = pass.run(network, objective, samples, weight);
+                for place in &self.held {
+                    pass.gradient[place.clone()].fill(0.0);
+                }
+                sums
+            },
         );
         (sums, self.gather(network, count))
     }

@@ -221,6 +221,25 @@ impl Network {
         picture.chain(rest).collect()
     }
 
+    /// The weights that join two towers: the second half of each hidden layer with the
+    /// last output, and all else. While these are zero, the towers are two networks.
+    pub fn bridges(&self) -> impl Iterator<Item = Range<usize>> {
+        (self.layers.iter().enumerate()).flat_map(|(depth, layer)| {
+            let Dense {
+                inputs, outputs, ..
+            } = *layer;
+            let is_last = depth + 1 == self.layers.len();
+            let border = if is_last { outputs - 1 } else { outputs / 2 };
+            (0..inputs).map(move |input| {
+                let row = layer.weights().start + input * outputs;
+                match input < inputs / 2 {
+                    true => row + border..row + outputs,
+                    false => row..row + border,
+                }
+            })
+        })
+    }
+
     /// The parameters that do not depend on the observation.
     pub fn free(&self) -> &[f32] {
         &self.parameters[self.free.clone()]

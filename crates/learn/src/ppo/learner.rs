@@ -1,5 +1,7 @@
 //! The training loop: roll out, estimate advantages, descend.
 
+use std::ops::Range;
+
 use iga_worlds::{World, derive_seed};
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -42,6 +44,14 @@ pub(super) struct Learner {
     shards: Vec<Shard>,
     /// Whether each world is where its seat says.
     seated: bool,
+}
+
+fn descent(policy: &Policy, settings: &Settings) -> Descent {
+    let mut descent = Descent::new(&policy.network);
+    if settings.separate_value {
+        descent.hold_bridges(&policy.network);
+    }
+    descent
 }
 
 impl Learner {
@@ -87,7 +97,7 @@ impl Learner {
                 .chunks(SHARD_WORLDS)
                 .map(|worlds| Shard::new(&policy, worlds.len()))
                 .collect(),
-            descent: Descent::new(&policy.network),
+            descent: descent(&policy, &settings),
             returns: Moments::default(),
             policy,
             settings,
@@ -124,7 +134,16 @@ impl Learner {
                 )));
             }
         }
-        self.descent = Descent::new(&policy.network);
+        let network = &policy.network;
+        let is_used = |bridge: Range<usize>| network.parameters[bridge].iter().any(|&it| it != 0.0);
+        if self.settings.separate_value && network.bridges().any(is_used) {
+            return Err(Error::Mismatch(
+                "the policy shares its layers with its value, but this run has `separate_value`; \
+                 use the settings that it was trained with"
+                    .into(),
+            ));
+        }
+        self.descent = descent(&policy, &self.settings);
         self.policy = policy;
         Ok(())
     }
