@@ -47,7 +47,7 @@ pub use instruments::{Instrument, Instruments};
 pub use record::RandomWalk;
 pub use sensed::Sensed;
 pub use slow::{SlowFeature, slow_features};
-pub use timescale::timescale;
+pub use timescale::{crossing_time, timescale};
 pub use walk::{Frames, Walk};
 pub use window::find_window;
 

@@ -1,4 +1,4 @@
-//! How long a quantity remembers itself.
+//! How long a quantity remembers itself, and how long it takes to move.
 
 use crate::Error;
 use crate::moments::{extent, mean};
@@ -24,6 +24,30 @@ const FAINTEST_MEMORY: f64 = 0.05;
 pub fn timescale<L: PartialEq>(values: &[f64], lives: &[L]) -> Result<Option<f64>, Error> {
     check_values("the series", values, lives.len())?;
     Ok(measure(values, &number_lives(lives)))
+}
+
+/// The steps that `values` take to move from a life's first by half of that life's range,
+/// as a median over lives. It suits a ramp, which remembers itself at any speed.
+///
+/// A new life begins wherever the label in `lives` changes. Lives in which the values
+/// never change are left out, and if that is all of them it gives `None`.
+///
+/// # Errors
+///
+/// If the lengths differ or a value is not finite.
+pub fn crossing_time<L: PartialEq>(values: &[f64], lives: &[L]) -> Result<Option<f64>, Error> {
+    check_values("the series", values, lives.len())?;
+    let mut rest = values;
+    let cross = |labels: &[L]| {
+        let life = rest.split_off(..labels.len())?;
+        let (low, high) = extent(life);
+        let is_far = |value: &f64| (value - life[0]).abs() >= high / 2.0 - low / 2.0;
+        life.iter().position(is_far).filter(|_| low < high)
+    };
+    let mut times: Vec<_> = lives.chunk_by(PartialEq::eq).filter_map(cross).collect();
+    times.sort_unstable();
+    let count = times.len();
+    Ok((count > 0).then(|| (times[(count - 1) / 2] + times[count / 2]) as f64 / 2.0))
 }
 
 pub(crate) fn measure(values: &[f64], lives: &[usize]) -> Option<f64> {

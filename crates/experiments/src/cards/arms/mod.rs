@@ -9,6 +9,7 @@ mod player;
 mod preflight;
 mod reward_model;
 mod senses;
+mod timescales;
 mod train;
 
 use std::fmt::Debug;
@@ -40,6 +41,7 @@ const KINDS: &[(&str, Reader)] = &[
     ("preflight", preflight::read),
     ("loops", loops::read),
     ("bands", bands::read),
+    ("timescales", timescales::read),
 ];
 
 /// A way to get named numbers from a seed.
