@@ -1,6 +1,7 @@
 //! Where worlds come from.
 
 use iga_drive::Wants;
+use iga_flinch::Study;
 use iga_learn::Settings;
 use iga_worlds::{World, WorldError};
 
@@ -27,6 +28,11 @@ pub trait WorldSource: Sync {
     /// How this world is trained unless the user says otherwise.
     fn recipe(&self, name: &str) -> Recipe {
         Recipe::new(name)
+    }
+
+    /// How a flinch is fitted in this world unless the user says otherwise.
+    fn study(&self, _name: &str) -> Study {
+        Study::default()
     }
 }
 
@@ -58,6 +64,18 @@ impl WorldSource for NativeWorlds {
                 )
             })?;
         Ok(iga_worlds::make_many(name, &options, count)?)
+    }
+
+    fn study(&self, name: &str) -> Study {
+        // Steps are cheap here, but so many pictures would not fit in memory.
+        if name.ends_with("-pixels") {
+            return Study::default();
+        }
+        Study {
+            steps: 1_000_000,
+            held_out: 200_000,
+            ..Study::default()
+        }
     }
 
     fn recipe(&self, name: &str) -> Recipe {

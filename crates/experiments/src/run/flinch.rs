@@ -18,13 +18,14 @@ impl Recipe {
     /// Asks for a flinch, changing the settings of its [`Study`] by name.
     pub fn change_flinch(
         &mut self,
+        source: &dyn WorldSource,
         changes: impl IntoIterator<Item = (String, toml::Value)>,
     ) -> Result<(), Error> {
         let wrong = |cause: String| {
             let cause = cause.trim().replace('\n', " ");
             Error::Refused(format!("the flinch's settings are wrong: {cause}"))
         };
-        let study = self.flinch.clone().unwrap_or_default();
+        let study = (self.flinch.clone()).unwrap_or_else(|| source.study(&self.world));
         let mut table = toml::Table::try_from(study).map_err(|it| wrong(it.to_string()))?;
         table.extend(changes);
         let study = table.try_into();

@@ -191,7 +191,10 @@ fn apply(
     }
     if let Some(nevers) = arguments.flinch.clone() {
         let nevers = nevers.map(|text| ("wants".into(), text.into()));
-        recipe.change_flinch(nevers.into_iter().chain(arguments.flinch_set.clone()))?;
+        recipe.change_flinch(
+            context.source,
+            nevers.into_iter().chain(arguments.flinch_set.clone()),
+        )?;
     }
     if let Some(folder) = &arguments.from {
         Run::open(folder)?.hand_on(&mut recipe)?;

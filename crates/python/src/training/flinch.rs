@@ -158,7 +158,7 @@ pub(super) fn fit_flinch(
     };
     let fit = || {
         let mut recipe = Recipe::new("python:env");
-        change_flinch(&mut recipe, settings)?;
+        change_flinch(&mut recipe, &source, settings)?;
         let study = recipe.flinch.unwrap_or_default();
         let mut worlds = source.make(WorldRequest {
             name: &recipe.world,
@@ -176,8 +176,12 @@ pub(super) fn fit_flinch(
 }
 
 /// Asks for a flinch with these settings, which are JSON.
-pub(super) fn change_flinch(recipe: &mut Recipe, settings: &str) -> Result<(), Error> {
+pub(super) fn change_flinch(
+    recipe: &mut Recipe,
+    source: &PythonWorlds,
+    settings: &str,
+) -> Result<(), Error> {
     let table = serde_json::from_str::<toml::Table>(settings)
         .map_err(|cause| Error::Refused(format!("the flinch's settings are wrong: {cause}")))?;
-    recipe.change_flinch(table)
+    recipe.change_flinch(source, table)
 }

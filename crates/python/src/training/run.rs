@@ -69,7 +69,7 @@ impl Request {
         recipe.seed = self.seed;
         recipe.lives = self.lives.unwrap_or(recipe.lives);
         if let Some(settings) = &self.flinch {
-            change_flinch(&mut recipe, settings)?;
+            change_flinch(&mut recipe, source, settings)?;
         }
         if let Some(folder) = &self.start {
             experiments::Run::open(folder)?.hand_on(&mut recipe)?;

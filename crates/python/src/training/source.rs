@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use iga::experiments::{NativeWorlds, Recipe, WorldRequest, WorldSource};
+use iga::flinch::Study;
 use iga_drive::Wants;
 use iga_learn::Settings;
 use iga_worlds::{ActionSpace, MakeError, Spec, World, WorldError};
@@ -65,6 +66,13 @@ impl WorldSource for PythonWorlds {
                 }
                 _ => error,
             })
+    }
+
+    fn study(&self, name: &str) -> Study {
+        match is_python(name) {
+            true => Study::default(),
+            false => NativeWorlds.study(name),
+        }
     }
 
     fn recipe(&self, name: &str) -> Recipe {
