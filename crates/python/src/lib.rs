@@ -2,6 +2,7 @@
 
 mod drive;
 mod fleet;
+mod lab;
 mod loops;
 mod senses;
 mod training;
@@ -16,6 +17,7 @@ fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
         ("drive", drive::register),
         ("fleet", fleet::register),
+        ("lab", lab::register),
         ("loops", loops::register),
         ("senses", senses::register),
         ("training", training::register),

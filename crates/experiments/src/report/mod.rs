@@ -10,6 +10,7 @@ mod chart;
 mod estimate;
 mod life;
 mod run;
+mod score;
 mod seeds;
 mod timeline;
 
@@ -22,13 +23,15 @@ use serde::Serialize;
 
 use crate::cards::{Card, Results};
 use crate::{Error, Run, WorldSource, files};
+pub use score::ScorePicture;
 
-const TEMPLATES: [(&str, &str); 5] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("style.css", include_str!("templates/style.css")),
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("run.html", include_str!("templates/run.html")),
     ("card.html", include_str!("templates/card.html")),
+    ("score.xml", include_str!("templates/score.xml")),
 ];
 
 /// A finished page.

@@ -1,0 +1,20 @@
+"""Score what an agent has learned about the Lab's objects, apart from the reward that it earns."""
+
+from iga.lab.agent import Agent, Transition
+from iga.lab.probes import History, Probe, Question, roll_out
+from iga.lab.report import Choices, Report, Score
+from iga.lab.study import Study, score
+
+__all__ = [
+    "Agent",
+    "Choices",
+    "History",
+    "Probe",
+    "Question",
+    "Report",
+    "Score",
+    "Study",
+    "Transition",
+    "roll_out",
+    "score",
+]
