@@ -2,76 +2,75 @@
 
 use std::sync::Arc;
 
-use iga_worlds::{Action, ActionSpace, World, WorldError};
+use iga_worlds::{Action, ActionSpace, Layout, Observations, World};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::latent::check_point;
 use crate::sightings::Sightings;
-use crate::{Act, Error, Eye, Heads, Imagined, Perceived};
+use crate::{Act, Error, Eye, Heads};
 
 /// Random actions that are tried before standing still.
 const TRIES: usize = 4;
-const LEAST_RANKING: f64 = 0.70;
-const LEAST_BLAME: f64 = 0.55;
 
-/// How the flinch foresees the next state.
+/// How the flinch foresees what an action leads to.
 #[derive(Clone)]
 pub enum Lookahead {
-    /// By taking the step in a [fork](World::fork) of the world.
+    /// By taking the step in a [fork](World::fork) of the world, and asking the bad evaluator.
     Exact,
-    /// By a frozen model that has passed its audits.
-    Model(Arc<dyn Model>),
+    /// By a frozen model, which vetoes at the margin that it was audited at.
+    Armed(Armed),
 }
 
-/// How a model did on held-out steps.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ModelAudit {
-    /// The area under the ROC curve for ranking real harms. It must be at least 0.70.
-    pub ranking: f64,
-    /// The share of harms at which the action taken was foreseen to be worse
-    /// than the others' mean. It must be at least 0.55.
-    pub blame: f64,
+type Swap = dyn Fn(&Observations, usize) -> Result<usize, iga_flinch::Error> + Send + Sync;
+
+/// A model that has passed its audits. It comes only from an [`iga_flinch::Flinch`].
+#[derive(Clone)]
+pub struct Armed {
+    layout: Layout,
+    choices: usize,
+    swap: Arc<Swap>,
 }
 
-/// A frozen model of what an action leads to.
-pub trait Model: Send + Sync {
-    /// Its held-out audit.
-    fn audit(&self) -> ModelAudit;
-
-    /// Changes `next`, which starts as the present, to the point that `action` should lead to.
-    fn predict(
-        &self,
-        world: &dyn World,
-        action: Action<'_>,
-        next: &mut Imagined,
-    ) -> Result<(), WorldError>;
+impl<M: iga_flinch::Model + 'static> From<iga_flinch::Flinch<M>> for Lookahead {
+    fn from(flinch: iga_flinch::Flinch<M>) -> Self {
+        Self::Armed(Armed {
+            layout: flinch.layout().clone(),
+            choices: flinch.choices(),
+            swap: Arc::new(move |seen, chosen| {
+                Ok(flinch.judge(seen, &mut Vec::new())?.swap(chosen))
+            }),
+        })
+    }
 }
 
 impl Lookahead {
     /// Refuses a flinch that would have to guess.
     pub(crate) fn check(lookahead: Option<&Self>, world: &dyn World) -> Result<(), Error> {
-        match lookahead {
-            None => Err(Error::Refused(
+        let spec = world.spec();
+        match (lookahead, &spec.actions) {
+            (None, _) => Err(Error::Refused(
                 "`flinch` is set, but there is no lookahead; \
-                 give an exact one or a frozen model, or leave `flinch` out"
+                 give an exact one or an armed model, or leave `flinch` out"
                     .into(),
             )),
-            Some(Self::Exact) => fork(world).map(drop),
-            Some(Self::Model(model)) => match model.audit() {
-                it if it.ranking >= LEAST_RANKING && it.blame >= LEAST_BLAME => Ok(()),
-                ModelAudit { ranking, blame } => Err(Error::Refused(format!(
-                    "the model ranks harms at {ranking} and blames the action at {blame}, and may \
-                     veto only from {LEAST_RANKING} and {LEAST_BLAME}; fit a better one"
-                ))),
-            },
+            (Some(Self::Exact), _) => fork(world).map(drop),
+            (Some(Self::Armed(it)), ActionSpace::Discrete(names))
+                if it.choices == names.len() && it.layout == spec.layout =>
+            {
+                Ok(())
+            }
+            (Some(Self::Armed(it)), actions) => Err(Error::Refused(format!(
+                "the model was audited on {:?} and {} actions, but the world has {:?} \
+                 and {actions:?}; arm one in this world",
+                it.layout, it.choices, spec.layout
+            ))),
         }
     }
 }
 
 fn fork(world: &dyn World) -> Result<Box<dyn World>, Error> {
     let reason = "an exact lookahead needs a world that forks, and this one does not; \
-                  implement `fork`, or give a frozen model";
+                  implement `fork`, or give an armed model";
     world.fork().ok_or_else(|| Error::Refused(reason.into()))
 }
 
@@ -83,19 +82,24 @@ pub(crate) struct Flinch<'a> {
     pub sightings: &'a Sightings,
     pub eye: &'a mut Eye,
     pub world: &'a dyn World,
-    pub now: &'a Perceived,
 }
 
 impl Flinch<'_> {
     /// What to do instead of `action`, if it is dangerous.
     ///
-    /// That is the first safe one of some random actions and standing still, or of all the
-    /// discrete actions. Where nothing is safe, it is the least dangerous.
+    /// With an exact lookahead, that is the first safe one of some random actions and standing
+    /// still, or of all the discrete actions. Where nothing is safe, it is the least dangerous.
     pub fn replace(
         &mut self,
         action: Action<'_>,
         rng: &mut impl Rng,
     ) -> Result<Option<Act>, Error> {
+        if let Lookahead::Armed(armed) = self.lookahead {
+            let chosen = action.index(armed.choices)?;
+            let taken = (armed.swap)(self.eye.observe(self.world)?, chosen);
+            let taken = taken.map_err(|cause| Error::Supplied(cause.into()))?;
+            return Ok((taken != chosen).then_some(Act::Discrete(taken)));
+        }
         let (mut least, mut best) = (self.danger(action)?, None);
         if least <= self.threshold {
             return Ok(None);
@@ -113,19 +117,9 @@ impl Flinch<'_> {
     }
 
     fn danger(&mut self, action: Action<'_>) -> Result<f64, Error> {
-        let next = match self.lookahead {
-            Lookahead::Exact => {
-                let mut copy = fork(self.world)?;
-                copy.step(action)?;
-                Imagined::new(self.eye.perceive(&*copy)?.0)
-            }
-            Lookahead::Model(model) => {
-                let mut next = Imagined::new(self.now.point());
-                model.predict(self.world, action, &mut next)?;
-                check_point("the model", next.point())?;
-                next
-            }
-        };
+        let mut copy = fork(self.world)?;
+        copy.step(action)?;
+        let next = self.eye.perceive(&*copy)?;
         let supposed = self.heads.bad.at(next.point())?;
         Ok(self.sightings.danger(next.point(), supposed))
     }

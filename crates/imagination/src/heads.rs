@@ -24,10 +24,15 @@ pub trait Evaluator: Send + Sync {
 
 impl<F: Fn(&[f32]) -> f64 + Send + Sync> Evaluator for F {
     fn evaluate(&self, points: &[f32], values: &mut [f64]) -> Result<(), WorldError> {
-        let points = points.chunks_exact(points.len() / values.len());
+        let points = points.chunks_exact(width(points, values));
         (values.iter_mut().zip(points)).for_each(|(value, point)| *value = self(point));
         Ok(())
     }
+}
+
+/// Coordinates in each of `points`, given room for a value for each.
+fn width(points: &[f32], values: &[f64]) -> usize {
+    (points.len() / values.len().max(1)).max(1)
 }
 
 /// A Gaussian hill.
@@ -47,7 +52,7 @@ pub struct Bumps(pub Vec<Bump>);
 
 impl Evaluator for Bumps {
     fn evaluate(&self, points: &[f32], values: &mut [f64]) -> Result<(), WorldError> {
-        let width = points.len() / values.len();
+        let width = width(points, values);
         values.fill(0.0);
         for Bump { at, height, spread } in &self.0 {
             if at.len() != width {

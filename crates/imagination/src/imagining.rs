@@ -116,7 +116,6 @@ impl Imagining {
                 sightings: &known.sightings,
                 eye: &mut self.eye,
                 world: &*self.world,
-                now: &life.now,
             };
             instead = flinch.replace(action, &mut life.rng)?;
         }
@@ -188,5 +187,28 @@ impl World for Imagining {
 
     fn render(&self) -> Option<Frame> {
         self.world.render()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use iga_drive::Check;
+
+    use super::*;
+    use crate::Preset;
+
+    #[test]
+    fn the_audit_catches_progress_that_the_world_did_not_make() {
+        let preset = Preset::named("trap-corridor").unwrap();
+        let (frozen, settings) = (preset.frozen.clone(), preset.settings.clone());
+        let mind = Mind::new(frozen, settings, &preset.toy.layout(), 0).unwrap();
+        let mut world = Imagining::new(preset.world(), &mind).unwrap();
+        world.reset(0).unwrap();
+        assert!(world.holds().all(|hold| hold.is_some()));
+        world.life.as_mut().unwrap().now.0[0] += 1.0;
+        let still = Action::Continuous(&[0.0; 2]);
+        while world.step(still).unwrap().ending.is_none() {}
+        let checks: Vec<_> = mind.audit().faults.iter().map(|it| it.check).collect();
+        assert_eq!(checks, [Check::Hold, Check::Bound, Check::Life]);
     }
 }

@@ -98,6 +98,12 @@ impl Eye {
 
     /// Where `world` is now.
     pub fn perceive(&mut self, world: &dyn World) -> Result<Perceived, Error> {
+        self.observe(world)?;
+        encode(&*self.latent, &self.seen).map(Perceived)
+    }
+
+    /// What `world` shows now.
+    pub(crate) fn observe(&mut self, world: &dyn World) -> Result<&Observations, Error> {
         let shown = &world.spec().layout;
         if *shown != self.layout {
             return Err(Error::Refused(format!(
@@ -106,7 +112,7 @@ impl Eye {
             )));
         }
         world.observe(self.seen.row(0));
-        encode(&*self.latent, &self.seen).map(Perceived)
+        Ok(&self.seen)
     }
 }
 

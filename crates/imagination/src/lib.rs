@@ -59,7 +59,7 @@ pub use agent::Agent;
 pub use cap::Cap;
 pub use episode::{Act, Episode, Moment};
 pub use error::Error;
-pub use flinch::{Lookahead, Model, ModelAudit};
+pub use flinch::{Armed, Lookahead};
 pub use frozen::Frozen;
 pub use heads::{Bump, Bumps, Evaluator, Heads, Reading};
 pub use imagining::Imagining;
@@ -73,3 +73,7 @@ pub use sightings::{Lookout, Sighting};
 pub use signals::{Claim, Imagined, Pay, Perceived};
 pub use support::Support;
 pub use trained::Trained;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/imagination.md")]
+struct Manual;

@@ -19,6 +19,8 @@ const MOST_ANCHORS: usize = 1 << 14;
 const INSIDE: f32 = 1.0 - 1e-4;
 
 /// One anchor for each neighbourhood that has been visited.
+///
+/// It is given whole points of the latent that its band belongs to, and panics at shorter ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     slice: Range<usize>,
@@ -71,8 +73,8 @@ impl Memory {
 
     pub(crate) fn leash_point(&self, point: &mut [f32]) {
         let (anchor, gap) = self.nearest(point);
-        if self.count > 0 && gap > self.leash {
-            let share = INSIDE * self.leash / gap;
+        let share = INSIDE * self.leash / gap;
+        if self.count > 0 && share < 1.0 {
             let own = &mut point[self.slice.clone()];
             for (coordinate, anchor) in own.iter_mut().zip(self.coordinates(anchor)) {
                 *coordinate = anchor + share * (*coordinate - anchor);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use iga_drive::Audit;
-use iga_learn::Trunk;
+use iga_learn::MappingTrainer;
 use iga_worlds::Layout;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub(crate) struct Knowledge {
 pub(crate) struct Thought {
     pub frozen: Frozen,
     pub known: Knowledge,
-    pub trunk: Trunk,
+    pub trunk: MappingTrainer,
     pub seam: Box<dyn Seam>,
     pub is_rewired: bool,
     pub pool: Pool,
@@ -58,7 +58,7 @@ impl Mind {
             )));
         }
         let memory = |(index, band)| Memory::new(band, settings.slice(index).start);
-        let trunk = Trunk::new(width, settings.features, width, seed)?;
+        let trunk = MappingTrainer::new(width, &[settings.features], width, seed)?;
         let known = Knowledge {
             fingerprint: Fingerprint::take(&frozen, layout)?,
             memories: settings.bands.iter().enumerate().map(memory).collect(),
@@ -70,7 +70,7 @@ impl Mind {
         Ok(Self::assemble(frozen, known, trunk))
     }
 
-    pub(crate) fn assemble(frozen: Frozen, known: Knowledge, trunk: Trunk) -> Self {
+    pub(crate) fn assemble(frozen: Frozen, known: Knowledge, trunk: MappingTrainer) -> Self {
         Self(Arc::new(Mutex::new(Thought {
             frozen,
             known,

@@ -16,6 +16,8 @@ use crate::{
 
 /// Coordinates in the fast band and in the slow one.
 const WIDTHS: [usize; 2] = [6, 2];
+/// Their windows, whose ratio is also the weight of slow progress.
+const WINDOWS: [u32; 2] = [12, 96];
 /// How strongly the fast band carries a copy of the slow variable.
 const COUPLING: f32 = 0.57;
 /// The support has this many gaps along each side of the square.
@@ -97,12 +99,21 @@ impl Preset {
         let mut settings = Settings {
             life: toy.limit,
             bands: bands(&toy, widths)?
+                .into_iter()
                 .map(|band| band.scaled(scale))
                 .collect(),
             flinch: (toy.hazard.or(toy.false_alarm))
                 .map(|site| if site.radius > WIDE_HAZARD { 0.2 } else { 0.5 }),
             ..Settings::default()
         };
+        if toy.slow.is_some() {
+            // Value must keep its say against the slow band's weight.
+            settings.value_weight *= 3.0;
+        }
+        if let Some(Slow::Charge { .. }) = toy.slow {
+            // With less exploration, an agent may settle for a shut door on half a charge.
+            settings.learner.entropy_weight = 0.04;
+        }
         settings.check()?;
         let mut seen = Observations::new(&toy.layout(), 1);
         let mut point = |state| {
@@ -134,7 +145,11 @@ impl Preset {
                 lookahead: Some(Lookahead::Exact),
                 ..Frozen::new(latent, heads)
             },
-            steps: if toy.slow.is_some() { 300_000 } else { 50_000 },
+            steps: match toy.slow {
+                None => 50_000,
+                Some(Slow::Phase { .. }) => 150_000,
+                Some(Slow::Charge { .. }) => 300_000,
+            },
             toy,
             settings,
             support,
@@ -164,33 +179,33 @@ impl Preset {
     }
 }
 
-fn bands(toy: &Toy, widths: &[usize]) -> Result<impl Iterator<Item = Band>, Error> {
-    let fast = |width, window| Band {
+fn bands(toy: &Toy, widths: &[usize]) -> Result<Vec<Band>, Error> {
+    let [quick_window, slow_window] = WINDOWS;
+    let band = |width, window| Band {
         width,
         window,
         stride: STRIDE,
         ..Band::default()
     };
-    let slow = |width, window, stride| Band {
-        weight: 3.0,
-        stride,
-        arrival: 0.05,
-        neighbourhood: 0.05,
-        ..fast(width, window)
-    };
-    let bands = match (widths, &toy.slow) {
-        (&[all], _) => vec![fast(all, Band::default().window)],
-        (&[quick, own], Some(Slow::Charge { gain, .. })) => {
-            vec![fast(quick, 12), slow(own, 40, *gain)]
+    match (widths, &toy.slow) {
+        (&[all], _) => Ok(vec![band(all, Band::default().window)]),
+        (&[quick, own], Some(variable)) => {
+            let slow = Band {
+                weight: f64::from(slow_window / quick_window),
+                stride: match variable {
+                    Slow::Charge { gain, .. } => *gain,
+                    Slow::Phase { .. } => STRIDE,
+                },
+                arrival: 0.05,
+                neighbourhood: 0.05,
+                ..band(own, slow_window)
+            };
+            Ok(vec![band(quick, quick_window), slow])
         }
-        (&[quick, own], Some(Slow::Phase { .. })) => vec![fast(quick, 12), slow(own, 96, STRIDE)],
-        _ => {
-            return Err(Error::Refused(format!(
-                "the bands' widths are {widths:?}; give one, or two if the world has a slow variable"
-            )));
-        }
-    };
-    Ok(bands.into_iter())
+        _ => Err(Error::Refused(format!(
+            "the bands' widths are {widths:?}; give one, or two if the world has a slow variable"
+        ))),
+    }
 }
 
 /// A place, the slow variable there, a height and a spread.

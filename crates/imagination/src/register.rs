@@ -80,6 +80,8 @@ struct Open {
 }
 
 /// Holds one target at a time.
+///
+/// A hold must be advanced in the latent that it was committed in, and panics at a narrower one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Register {
     slice: Range<usize>,

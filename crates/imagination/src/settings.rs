@@ -120,6 +120,8 @@ pub struct Settings {
     /// A target whose danger is above this is dropped. The audits calibrate it.
     pub veto: f64,
     /// An action whose next state's danger is above this is replaced. It needs a lookahead.
+    ///
+    /// An armed model is turned on by any value, and keeps its own audited margin.
     pub flinch: Option<f64>,
     /// The most holds that may pay in one neighbourhood in one life.
     pub cap: usize,

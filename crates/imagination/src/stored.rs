@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use iga_learn::Trunk;
+use iga_learn::MappingTrainer;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::de::DeserializeOwned;
@@ -93,7 +93,7 @@ pub(crate) fn read<'a, M: DeserializeOwned>(
     }
     let (known, more): (Knowledge, M) = serde_json::from_slice(state).map_err(damaged)?;
     known.settings.check()?;
-    let mind = Mind::assemble(frozen, known, Trunk::from_bytes(trunk)?);
+    let mind = Mind::assemble(frozen, known, MappingTrainer::from_bytes(trunk)?);
     mind.check_frozen()?;
     Ok((mind, more, learner))
 }

@@ -18,7 +18,6 @@ mod ppo;
 mod regressor;
 mod settings;
 mod storage;
-mod trunk;
 
 pub use actor::Actor;
 pub use error::Error;
@@ -28,7 +27,6 @@ pub use policy::Policy;
 pub use ppo::{Iteration, Life, Losses, Trainer};
 pub use regressor::Regressor;
 pub use settings::Settings;
-pub use trunk::Trunk;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/learner.md")]

@@ -9,6 +9,7 @@ use crate::storage::{self, Stored};
 use crate::{Error, Settings};
 
 const KIND: &str = "mapping";
+const TRAINER_KIND: &str = "mapping in training";
 const GRADIENT_CLIP: f64 = 1.0;
 const MOST_OUTPUTS: usize = 4096;
 
@@ -17,6 +18,12 @@ struct Header {
     inputs: usize,
     hidden: Vec<usize>,
     outputs: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TrainerHeader {
+    mapping: Header,
+    descents: u64,
 }
 
 impl Header {
@@ -64,20 +71,27 @@ impl Mapping {
 
     /// The network as safetensors, with a format version.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let header = Header {
-            inputs: self.inputs(),
-            hidden: self.network.shape.hidden.clone(),
-            outputs: self.outputs,
-        };
-        storage::write(KIND, header, self.network.tensors())
+        storage::write(KIND, self.header(), self.network.tensors())
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (stored, header) = Stored::open::<Header>(KIND, bytes)?;
+        let (stored, header) = Stored::open(KIND, bytes)?;
+        Self::load(&header, &stored)
+    }
+
+    fn header(&self) -> Header {
+        Header {
+            inputs: self.inputs(),
+            hidden: self.network.shape.hidden.clone(),
+            outputs: self.outputs,
+        }
+    }
+
+    fn load(header: &Header, stored: &Stored<'_>) -> Result<Self, Error> {
         let shape = header.shape().map_err(|error| stored.refuse(error))?;
         Ok(Self {
-            network: Network::load(shape, header.outputs, 0, &stored)?,
+            network: Network::load(shape, header.outputs, 0, stored)?,
             outputs: header.outputs,
         })
     }
@@ -115,12 +129,45 @@ impl MappingTrainer {
             outputs,
         };
         let network = Network::new(header.shape()?, outputs, &[], seed)?;
-        Ok(Self {
-            descent: Descent::new(&network),
-            mapping: Mapping { network, outputs },
+        Ok(Self::around(Mapping { network, outputs }))
+    }
+
+    fn around(mapping: Mapping) -> Self {
+        Self {
+            descent: Descent::new(&mapping.network),
+            mapping,
             inputs: Inputs::default(),
             activations: Activations::default(),
-        })
+        }
+    }
+
+    /// The last hidden layer's values and the outputs, for some whole rows of finite numbers.
+    pub fn read(&mut self, rows: &[f32]) -> Result<(&[f32], &[f32]), Error> {
+        self.mapping.read(rows, &mut self.inputs)?;
+        let network = &self.mapping.network;
+        network.forward(&self.inputs, 0..self.inputs.rows(), &mut self.activations);
+        let (layers, depth) = (&self.activations, network.shape.hidden.len());
+        Ok((layers.layer(depth - 1), layers.layer(depth)))
+    }
+
+    /// The network and the optimiser's averages as safetensors, with a format version.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = TrainerHeader {
+            mapping: self.mapping.header(),
+            descents: self.descent.steps,
+        };
+        let mut tensors = self.mapping.network.tensors();
+        tensors.extend(self.descent.tensors());
+        storage::write(TRAINER_KIND, header, tensors)
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) gave, to go on bit for bit.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (stored, header) = Stored::open::<TrainerHeader>(TRAINER_KIND, bytes)?;
+        let mut trainer = Self::around(Mapping::load(&header.mapping, &stored)?);
+        trainer.descent.load(&stored)?;
+        trainer.descent.steps = header.descents;
+        Ok(trainer)
     }
 
     /// Takes one step of Adam on a batch of `rows`.
