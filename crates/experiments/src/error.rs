@@ -22,6 +22,9 @@ pub enum Error {
     /// A flinch could not be fitted, or did not pass its audits.
     #[error(transparent)]
     Flinch(iga_flinch::Error),
+    /// The imagining agent could not go on.
+    #[error(transparent)]
+    Imagination(#[from] iga_imagination::Error),
     /// A world failed, and this is its own error.
     #[error(transparent)]
     World(#[from] WorldError),

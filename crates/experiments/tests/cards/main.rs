@@ -1,6 +1,7 @@
 //! Cards, from their text to their verdicts.
 
 mod gates;
+mod imagination;
 mod mistakes;
 mod preflight;
 mod running;

@@ -1,9 +1,12 @@
 //! The kinds of arm. To add one, implement [`Kind`] and give it a line in [`KINDS`].
 
+mod ablation;
 mod arrivals;
 mod bands;
 mod controls;
+mod duplicates;
 mod flinch;
+mod imagination;
 mod loops;
 mod player;
 mod preflight;
@@ -42,6 +45,8 @@ const KINDS: &[(&str, Reader)] = &[
     ("loops", loops::read),
     ("bands", bands::read),
     ("timescales", timescales::read),
+    ("imagination", imagination::read),
+    ("duplicates", duplicates::read),
 ];
 
 /// A way to get named numbers from a seed.
