@@ -90,12 +90,7 @@ fn a_predictor_that_has_mastered_another_life_scores_zero() {
 
 #[test]
 fn knowing_the_rules_without_living_scores_zero() {
-    for life in [
-        life(Level::L1, 2),
-        scrambled(Level::L1, 2),
-        life(Level::L2, 2),
-        scrambled(Level::L2, 3),
-    ] {
+    for life in [life(Level::L1, 2), scrambled(Level::L1, 2)] {
         let score = Battery::new(&life)
             .unwrap()
             .ask(&Exact::new(&life).unwrap())
@@ -105,6 +100,23 @@ fn knowing_the_rules_without_living_scores_zero() {
             let known = family == Family::Transfer && !life.settings().scramble;
             assert_eq!(j, f64::from(known), "{family}");
         }
+    }
+}
+
+#[test]
+fn tints_give_no_answer_away() {
+    // Twins on L2 differ in their tints too, so zero holds over lives and not within each.
+    let untaught = |life: Life| {
+        let battery = Battery::new(&life).unwrap();
+        battery.ask(&Exact::new(&life).unwrap()).unwrap().families
+    };
+    let all: Vec<_> = (0..12)
+        .map(|seed| untaught(life(Level::L2, seed)))
+        .collect();
+    for family in all[0].keys() {
+        let j = mean(all.iter().map(|families| families[family]));
+        println!("untaught J on L2, {family} {j:.3}");
+        assert!(j.abs() <= 0.05, "{family} {j}");
     }
 }
 
