@@ -5,23 +5,22 @@ use std::hash::BuildHasher;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use crate::curiosity::{Curiosity, SetUp, entropy, scenery, set_ups};
-use crate::grammar::Moment;
-use crate::grid::Set;
-use crate::model::{Doubt, Fate, Guess, Law, Model};
-use crate::planner::{Appraiser, Indifferent, Plan, Planner, Purpose};
-use crate::scoring::Noise;
+use crate::appraisal::{Appraisal, Efforts, FLOOR};
+use crate::model::{Fate, Law, Model};
+use crate::planner::{Indifferent, Plan, Planner, Prospect};
 use crate::theory::Theory;
 use crate::{Aim, Choice};
 
-/// The fewest bits for each step at which an experiment beats moving on to a new episode.
-const FLOOR: f64 = 0.004;
-/// Plans made for one experiment in an episode, before it is given up.
-const ATTEMPTS: u32 = 3;
 /// Random actions taken when no plan is found, before searching again.
 const IDLING: u32 = 6;
+/// After this many episodes with no experiment of note, only one in this many is searched in full.
+const PATIENCE: usize = 8;
+/// An experiment of note is worth this many bits.
+const NOTABLE: f64 = 0.3;
+/// The worth in bits that is hoped for in the other episodes, which limits how far it looks.
+const FAINT_HOPE: f64 = 0.03;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chooser {
@@ -30,6 +29,7 @@ pub(crate) struct Chooser {
     dice: SplitMix64,
     /// The laws of the theory's revision with this number.
     laws: Option<(u64, Vec<Law>)>,
+    efforts: Efforts,
     bout: Bout,
 }
 
@@ -37,10 +37,12 @@ pub(crate) struct Chooser {
 #[derive(Clone, Debug, Default)]
 struct Bout {
     episode: Option<(usize, Aim)>,
+    /// Episodes since the last experiment of note.
+    barren: usize,
     plan: Option<Plan>,
-    attempts: FxHashMap<Purpose, u32>,
-    /// The most that any experiment in reach is worth, and a print of the guesses behind that.
-    ceiling: Option<(f64, u64)>,
+    /// The experiments that earlier searches met, and a print of the guesses behind those.
+    prospects: Vec<Prospect>,
+    print: Option<u64>,
     idling: u32,
     /// Fixes the worth of random experiments.
     salt: u64,
@@ -54,13 +56,14 @@ impl Chooser {
             actions,
             dice,
             laws: None,
+            efforts: Efforts::default(),
             bout: Bout::default(),
         }
     }
 
     /// Drops what rested on a theory that has been replaced.
     pub fn forget(&mut self) {
-        (self.laws, self.bout) = (None, Bout::default());
+        (self.laws, self.efforts, self.bout) = Default::default();
     }
 
     pub fn act(&mut self, theory: Option<&Theory>, aim: Aim) -> u8 {
@@ -70,25 +73,21 @@ impl Chooser {
         };
         let (state, episode) = (&theory.now().state, Some((theory.now().episode, aim)));
         if self.bout.episode != episode {
+            let (barren, salt) = (self.bout.barren + 1, self.dice.random());
             self.bout = Bout {
                 episode,
-                salt: self.dice.random(),
+                barren,
+                salt,
                 ..Bout::default()
             };
+            self.efforts.begin_episode();
         }
-        if self.laws.as_ref().is_none_or(|it| it.0 != theory.revision) {
-            self.laws = Some((theory.revision, theory.laws()));
-        }
-        let laws = self.laws.as_ref().map_or(&[][..], |it| &it.1);
-        let mut appraisal = Appraisal {
-            theory,
-            laws,
-            curiosity: Curiosity::new(theory),
-            scenery: scenery(state, &theory.roles),
-            attempts: std::mem::take(&mut self.bout.attempts),
-            salt: (self.choice == Choice::RandomExperiments).then_some(self.bout.salt),
-            worths: FxHashMap::default(),
-        };
+        self.laws.take_if(|it| it.0 != theory.revision);
+        let (_, laws) = self
+            .laws
+            .get_or_insert_with(|| (theory.revision, theory.laws()));
+        let salt = (self.choice == Choice::RandomExperiments).then_some(self.bout.salt);
+        let mut appraisal = Appraisal::new(theory, laws, &mut self.efforts, salt);
         let model = Model::new(&theory.roles, appraisal.guesses());
         let planner = Planner::new(&model, self.actions, state);
         let kept = self
@@ -97,12 +96,12 @@ impl Chooser {
             .take()
             .filter(|it| appraisal.still_serves(&planner, it));
         let mut plan = kept.or_else(|| self.bout.replan(&model, &planner, &mut appraisal, aim));
-        self.bout.attempts = appraisal.attempts;
+        for prospect in &mut self.bout.prospects {
+            prospect.steps = prospect.steps.saturating_sub(1);
+        }
         let planned = plan.as_mut().and_then(|it| it.actions.pop());
         match plan {
-            Some(plan) if plan.actions.is_empty() => {
-                _ = self.bout.attempts.insert(plan.purpose, ATTEMPTS)
-            }
+            Some(plan) if plan.actions.is_empty() => self.efforts.finish(plan.purpose),
             plan => self.bout.plan = plan,
         }
         planned.unwrap_or_else(|| {
@@ -127,171 +126,51 @@ impl Bout {
         }
         let state = &appraisal.theory.now().state;
         if aim == Aim::Win
-            && let Some(win) = planner.search(state, &mut Indifferent, 0.0, 0.0).win
+            && let Some(win) = planner
+                .search(state, &mut Indifferent, 0.0, &mut Vec::new())
+                .win
         {
             return Some(win);
         }
-        let present = state.subjects() | appraisal.scenery;
-        let holds: Vec<_> = model
+        self.review_prospects(model, appraisal);
+        let mut found = planner.search(state, appraisal, FLOOR, &mut self.prospects);
+        // With no way to end the episode, even a distant experiment is worth its steps.
+        if found.experiment.is_none() && found.win.is_none() && !self.prospects.is_empty() {
+            found = planner.search(state, appraisal, FLOOR / 64.0, &mut self.prospects);
+        }
+        let Some(plan) = found.experiment.or(found.win) else {
+            self.idling = IDLING;
+            return None;
+        };
+        if appraisal.worth_now(plan.purpose, model) >= NOTABLE {
+            self.barren = 0;
+        }
+        appraisal.efforts.attempt(plan.purpose);
+        Some(plan)
+    }
+
+    fn review_prospects(&mut self, model: &Model<'_>, appraisal: &mut Appraisal<'_>) {
+        let present = appraisal.theory.now().state.subjects() | appraisal.scenery;
+        let holds = model
             .guesses
             .iter()
-            .map(|it| (it.clause, it.holds & present))
-            .collect();
-        let print = FxBuildHasher.hash_one(holds);
-        let ceiling = self
-            .ceiling
-            .filter(|it| it.1 == print)
-            .map_or(1.0, |it| it.0);
-        let mut found = planner.search(state, appraisal, FLOOR, ceiling);
-        self.ceiling = Some((found.ceiling, print));
-        // With no way to end the episode, even the least promising experiment is worth its steps.
-        if found.experiment.is_none() && found.win.is_none() && found.ceiling > 0.0 {
-            found = planner.search(state, appraisal, found.ceiling / 64.0, found.ceiling);
+            .map(|it| (it.clause, it.holds & present));
+        let print = FxBuildHasher.hash_one(holds.collect::<Vec<_>>());
+        if self.print.replace(print) != Some(print) {
+            let is_thorough = self.barren < PATIENCE || self.barren.is_multiple_of(PATIENCE);
+            // One bit is the most that a trial can teach.
+            let worth = if is_thorough { 1.0 } else { FAINT_HOPE };
+            self.prospects = vec![Prospect {
+                purpose: None,
+                worth,
+                steps: 0,
+            }];
         }
-        match found.experiment.or(found.win) {
-            Some(plan) => {
-                *appraisal.attempts.entry(plan.purpose).or_default() += 1;
-                Some(plan)
-            }
-            None => {
-                self.idling = IDLING;
-                None
-            }
+        for prospect in &mut self.prospects {
+            prospect.worth = prospect
+                .purpose
+                .map_or(prospect.worth, |it| appraisal.worth_now(it, model));
         }
-    }
-}
-
-/// Puts a worth on experiments.
-struct Appraisal<'a> {
-    theory: &'a Theory,
-    laws: &'a [Law],
-    curiosity: Curiosity<'a>,
-    scenery: Set,
-    attempts: FxHashMap<Purpose, u32>,
-    /// Set if worth is to be random.
-    salt: Option<u64>,
-    worths: FxHashMap<SetUp, f64>,
-}
-
-impl Appraisal<'_> {
-    /// The likeliest world, given what has worked and failed in this episode.
-    fn guesses(&self) -> Vec<Guess> {
-        let (now, mut guesses) = (self.theory.now(), Vec::new());
-        let present = now.state.subjects() | self.scenery | self.theory.walkable();
-        for (index, (law, (inquiry, fit))) in
-            self.laws.iter().zip(self.theory.findings()).enumerate()
-        {
-            let is_likely = |&it: &u8| law.chances[usize::from(it)] > 0.5;
-            let mut holds: Set = self.theory.known.iter().filter(is_likely).collect();
-            let is_open =
-                |&it: &u8| self.information((index, it)) > 2.0 * FLOOR || self.salt.is_some();
-            let mut open: Set = present.iter().filter(is_open).collect();
-            let episode = inquiry.evidence.during(now.episode);
-            for tally in &fit.tallies {
-                let [worked, failed] =
-                    [tally.worked, tally.failed].map(|it| !(it & episode).is_empty());
-                let subject = Set::of(tally.subject);
-                if worked || failed {
-                    open = open - subject;
-                }
-                if worked != failed && law.effect.is_change() {
-                    holds = if worked {
-                        holds | subject
-                    } else {
-                        holds - subject
-                    };
-                }
-            }
-            let is_live = |&it: &u8| !self.is_spent(Purpose::Test(law.effect, it));
-            let open = open.iter().filter(is_live).collect();
-            guesses.push(Guess {
-                effect: law.effect,
-                clause: law.clause,
-                holds,
-                open,
-            });
-        }
-        guesses
-    }
-
-    fn is_spent(&self, purpose: Purpose) -> bool {
-        self.attempts
-            .get(&purpose)
-            .is_some_and(|&it| it >= ATTEMPTS)
-    }
-
-    /// The mutual information between a trial's outcome and whether the law holds, in bits.
-    fn information(&self, (law, subject): Doubt) -> f64 {
-        let law = &self.laws[law];
-        let chance = f64::from(law.chances[usize::from(subject)]);
-        if !(0.001..0.999).contains(&chance) {
-            return 0.0;
-        }
-        let Noise { dud, fluke } = if law.effect.is_change() {
-            self.theory.noise
-        } else {
-            Noise::RELIABLE
-        };
-        let works = chance * (1.0 - dud) + (1.0 - chance) * fluke;
-        entropy(works) - chance * entropy(dud) - (1.0 - chance) * entropy(fluke)
-    }
-
-    fn random(&self, purpose: Purpose) -> Option<f64> {
-        let seed = FxBuildHasher.hash_one((self.salt?, purpose));
-        Some(SplitMix64::seed_from_u64(seed).random())
-    }
-
-    fn worth(&mut self, set_up: SetUp) -> f64 {
-        if let Some(&worth) = self.worths.get(&set_up) {
-            return worth;
-        }
-        let (purpose, theory) = (Purpose::Try(set_up), self.theory);
-        let worth = match self.random(purpose) {
-            _ if self.is_spent(purpose) => 0.0,
-            Some(worth) => {
-                worth * f64::from(theory.experience.is_fresh(set_up, theory.now().episode))
-            }
-            None => entropy(self.curiosity.chance(set_up)),
-        };
-        self.worths.insert(set_up, worth);
-        worth
-    }
-
-    /// Whether the rest of `plan` would still do what it was made for.
-    fn still_serves(&mut self, planner: &Planner<'_>, plan: &Plan) -> bool {
-        let mut state = self.theory.now().state.clone();
-        for (left, &action) in plan.actions.iter().enumerate().rev() {
-            let (next, fate, lesson) = match left {
-                0 => planner.step(&state, action, self),
-                _ => planner.step(&state, action, &mut Indifferent),
-            };
-            match (plan.purpose, fate) {
-                (Purpose::Reward, Some(Fate::Won)) => return true,
-                (_, Some(Fate::Lost)) => return false,
-                (purpose, _) if left == 0 => return lesson.is_some_and(|it| it.1 == purpose),
-                _ => state = next,
-            }
-        }
-        false
-    }
-}
-
-impl Appraiser for Appraisal<'_> {
-    fn appraise(&mut self, moment: &Moment<'_>, doubt: Option<Doubt>) -> Option<(f64, Purpose)> {
-        let mut best = doubt.map(|(law, subject)| {
-            let purpose = Purpose::Test(self.laws[law].effect, subject);
-            (
-                self.random(purpose)
-                    .unwrap_or_else(|| self.information((law, subject))),
-                purpose,
-            )
-        });
-        for set_up in set_ups(moment, self.scenery) {
-            let worth = self.worth(set_up);
-            if worth > best.map_or(0.0, |it| it.0) {
-                best = Some((worth, Purpose::Try(set_up)));
-            }
-        }
-        best
+        self.prospects.retain(|it| it.worth > FLOOR);
     }
 }

@@ -6,34 +6,21 @@
 use std::collections::VecDeque;
 
 use crate::Direction;
-use crate::grammar::{Clause, Effect, Sense, Urge};
+use crate::grammar::{Clause, Effect, Sense};
 use crate::grid::{Set, Sym};
 use crate::inquiry::Inquiry;
 use crate::log::Log;
 use crate::model::{Guess, Model};
 use crate::pursuit::Deed;
 use crate::scoring::{Judge, Noise};
-use crate::state::{Roles, Stance, State};
+use crate::state::{Roles, Stance};
+use crate::urges::{Sample, Urges, climb};
 
 /// Steps kept for the search, of those that were foreseen and of those that were not.
 const SAMPLE: usize = 160;
-/// A change to the urges must get this many more sampled steps right, and more if it adds to them.
-const GAIN: usize = 3;
-const MOST_URGES: usize = 3;
-const RANGES: [u8; 6] = [1, 2, 3, 4, 6, 14];
-const CUES: [u8; 4] = [1, 2, 3, 4];
+/// Surprises before the first search, since the urges last changed.
+const FIRST_SEARCH: u32 = 6;
 const JUDGE: Judge = Judge::Episodes(Noise::RELIABLE);
-
-/// A state in which the body has acted and the figure has not, and the step that it then took.
-#[derive(Clone, Debug, PartialEq)]
-struct Sample {
-    state: State,
-    item: usize,
-    way: Option<Direction>,
-}
-
-/// A figure's urges in order of rank, each with the subjects that it answers to.
-type Urges = Vec<(Urge, Set)>;
 
 /// The study of one figure.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +47,18 @@ pub(crate) fn presumed(effect: Effect, walkable: Set, known: Set, roles: &Roles)
     }
 }
 
+/// The subjects that a law may yet turn out to hold of. An urge is toward the body or toward
+/// other things, so that their ranks can differ.
+pub(crate) fn eligible(effect: Effect, holds: Set, known: Set, roles: &Roles) -> Set {
+    let body = Set::of(roles.body);
+    match effect {
+        Effect::Draws { .. } if holds.has(roles.body) => body,
+        Effect::Draws { .. } => known - body,
+        Effect::Catches => roles.figures,
+        _ => known,
+    }
+}
+
 /// What the study of a figure needs to know.
 pub(crate) struct Setting<'a> {
     pub log: &'a Log,
@@ -77,7 +76,7 @@ impl Figure {
             samples: Default::default(),
             record: [0; 2],
             surprises: 0,
-            next_search: 8,
+            next_search: FIRST_SEARCH,
         }
     }
 
@@ -93,13 +92,13 @@ impl Figure {
         draws.chain(rest).map(Inquiry::new).collect()
     }
 
-    /// Its inquiries, once it is known to have a reason to move.
-    pub fn inquiries(&self) -> &[Inquiry] {
-        if self.urges.is_empty() {
-            &[]
-        } else {
-            &self.inquiries
-        }
+    /// The inquiries that bear on how it moves.
+    pub fn inquiries(&self) -> impl Iterator<Item = &Inquiry> {
+        let sees = self.urges.iter().any(|it| it.0.sense != Sense::Path);
+        self.inquiries.iter().filter(move |it| match it.effect {
+            Effect::Screens { .. } => sees,
+            _ => !self.urges.is_empty(),
+        })
     }
 
     /// Whether it often moves for no reason that has been found.
@@ -112,10 +111,13 @@ impl Figure {
         let mut changed = self.read(setting, setting.log.len() - 1, true);
         if self.surprises >= self.next_search {
             self.next_search = self.surprises + 4 + self.surprises / 2;
-            let urges = self.search(setting);
+            let samples: Vec<_> = self.samples.iter().flatten().collect();
+            let model = |urges: &Urges| self.model(urges, setting);
+            let urges = climb(self.current_urges(), &samples, &model);
             if urges != self.current_urges() {
                 self.inquiries = Self::inquiries_for(self.symbol, &urges);
                 (self.urges, self.record, changed) = (urges, [0; 2], true);
+                (self.surprises, self.next_search) = (0, FIRST_SEARCH);
                 (0..setting.log.len()).for_each(|at| _ = self.read(setting, at, false));
             }
         }
@@ -217,7 +219,7 @@ impl Figure {
         }
         let mut consulted = Vec::new();
         for guess in &mut model.guesses[..laws] {
-            guess.open = setting.known;
+            guess.open = eligible(guess.effect, guess.holds, setting.known, setting.roles);
         }
         while let (_, Some((law, subject))) =
             (model.deed(&sample.state, sample.item), model.doubt.take())
@@ -231,6 +233,16 @@ impl Figure {
             .for_each(|guess| guess.open = Set::NONE);
         let is_right = deed.way() == sample.way;
         let mut deciding = Vec::new();
+        // Staying beside some ground may only mean that it cannot be walked on.
+        let cell = sample.state.items[sample.item].cell;
+        let beside: Set = Direction::ALL
+            .map(|it| sample.state.shown(cell.step(it)))
+            .into_iter()
+            .collect();
+        consulted.retain(|&(law, subject)| {
+            let is_screen = matches!(model.guesses[law].effect, Effect::Screens { .. });
+            !(is_screen && sample.way.is_none() && beside.has(subject))
+        });
         for (law, subject) in consulted {
             let holds = model.guesses[law].holds;
             let held = holds.has(subject);
@@ -264,156 +276,4 @@ impl Figure {
         }
         !is_right
     }
-
-    fn search(&self, setting: &Setting<'_>) -> Urges {
-        let samples: Vec<_> = self.samples.iter().flatten().collect();
-        let right = |urges: &Urges, samples: &[&Sample]| {
-            let model = self.model(urges, setting);
-            samples
-                .iter()
-                .filter(|it| model.deed(&it.state, it.item).way() == it.way)
-                .count()
-        };
-        // An urge is worth having only if it gets a good share of the samples right.
-        let cost = |urges: &Urges| {
-            let each = urges.iter().map(|(urge, subjects)| {
-                2 * GAIN + GAIN * usize::from(urge.cue.is_some()) + subjects.len()
-            });
-            each.sum::<usize>()
-        };
-        let worth = |urges: &Urges| right(urges, &samples) as i64 - cost(urges) as i64;
-        let mut urges = self.current_urges();
-        let start = worth(&urges);
-        let mut best = start;
-        loop {
-            let model = self.model(&urges, setting);
-            let is_missed = |it: &&&Sample| model.deed(&it.state, it.item).way() != it.way;
-            let missed: Vec<_> = samples.iter().filter(is_missed).copied().collect();
-            let mut additions: Vec<_> = additions(&urges, &missed, self.symbol)
-                .into_iter()
-                .map(|(urges, added)| (right(&urges, &missed), urges, added))
-                .filter(|it| it.0 >= 2 * GAIN)
-                .collect();
-            additions.sort_by_key(|it| std::cmp::Reverse(it.0));
-            let cues = cues(&samples);
-            let mut rivals: Vec<_> = (0..urges.len())
-                .flat_map(|at| edits(&urges, at, cues))
-                .collect();
-            for (_, urges, added) in additions.into_iter().take(4) {
-                rivals.extend(edits(&urges, added, cues));
-                rivals.push(urges);
-            }
-            let scored = rivals.into_iter().map(|it| (worth(&it), it));
-            match scored.max_by_key(|it| it.0) {
-                Some((worth, better)) if worth >= best + GAIN as i64 => {
-                    (best, urges) = (worth, better)
-                }
-                _ => break,
-            }
-        }
-        // Chance alone lets some urge fit a few of a random walker's steps.
-        let moved: Vec<_> = samples
-            .iter()
-            .filter(|it| it.way.is_some())
-            .copied()
-            .collect();
-        if self.urges.is_empty() && 3 * right(&urges, &moved) < 2 * moved.len() {
-            return Urges::new();
-        }
-        urges
-    }
-}
-
-fn cues(samples: &[&Sample]) -> Set {
-    let items = samples.iter().flat_map(|it| &it.state.items);
-    items
-        .filter(|it| it.stance == Stance::Fixed)
-        .map(|it| it.symbol)
-        .collect()
-}
-
-fn ranked(mut urges: Urges) -> Urges {
-    urges
-        .iter_mut()
-        .zip(0..)
-        .for_each(|(it, rank)| it.0.rank = rank);
-    urges
-}
-
-/// The urges with one more, first or last, and its place.
-fn additions(urges: &Urges, missed: &[&Sample], figure: Sym) -> Vec<(Urges, usize)> {
-    let targets = missed
-        .iter()
-        .fold(Set::NONE, |all, it| all | it.state.subjects());
-    let usual = urges
-        .iter()
-        .map(|it| it.0.sense)
-        .find(|&it| it != Sense::Path);
-    let sight = usual.unwrap_or(Sense::Sight {
-        range: RANGES[5],
-        unseen: false,
-    });
-    let mut places = vec![0, urges.len()];
-    places.dedup();
-    let mut longer = Vec::new();
-    for target in (targets - Set::of(figure))
-        .iter()
-        .filter(|_| urges.len() < MOST_URGES)
-    {
-        for (sense, away) in [(sight, false), (sight, true), (Sense::Path, false)] {
-            for &place in &places {
-                let mut urges = urges.clone();
-                urges.insert(
-                    place,
-                    (
-                        Urge {
-                            rank: 0,
-                            sense,
-                            away,
-                            cue: None,
-                        },
-                        Set::of(target),
-                    ),
-                );
-                longer.push((ranked(urges), place));
-            }
-        }
-    }
-    longer
-}
-
-/// The urges with the one at `at` dropped, moved up, merged into the one above or changed.
-fn edits(urges: &Urges, at: usize, cues: Set) -> Vec<Urges> {
-    let urge = urges[at].0;
-    let mut variants = vec![Urge { cue: None, ..urge }];
-    if let Sense::Sight { range, unseen } = urge.sense {
-        let senses = RANGES
-            .map(|range| (range, unseen))
-            .into_iter()
-            .chain([(range, !unseen)]);
-        variants.extend(senses.map(|(range, unseen)| Urge {
-            sense: Sense::Sight { range, unseen },
-            ..urge
-        }));
-    }
-    for ground in cues.iter() {
-        variants.extend(CUES.map(|within| Urge {
-            cue: Some((within, ground)),
-            ..urge
-        }));
-    }
-    let mut edited = Vec::new();
-    for variant in variants.into_iter().filter(|&it| it != urge) {
-        edited.push_mut(urges.clone())[at].0 = variant;
-    }
-    edited.push_mut(urges.clone()).remove(at);
-    if at > 0 {
-        edited.push_mut(urges.clone()).swap(at - 1, at);
-    }
-    for other in (0..urges.len()).filter(|&other| other != at) {
-        let merged = edited.push_mut(urges.clone());
-        merged[other].1 |= urges[at].1;
-        merged.remove(at);
-    }
-    edited.into_iter().map(ranked).collect()
 }

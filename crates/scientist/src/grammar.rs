@@ -121,6 +121,14 @@ impl Clause {
         self.want & CELL_AHEAD != 0
     }
 
+    /// The clause without its conditions on the cell.
+    pub fn anywhere(self) -> Self {
+        Self {
+            care: self.care & !ABOUT_CELL,
+            want: self.want & !ABOUT_CELL,
+        }
+    }
+
     /// Whether it holds of all cells or of none.
     pub fn is_remote(self) -> bool {
         self.care & ABOUT_CELL == 0

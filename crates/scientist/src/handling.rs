@@ -138,9 +138,8 @@ impl Handling {
         landed: bool,
     ) {
         let Moment { roles, before, .. } = *moment;
-        let (ground, first) = (before.shown(cell), before.ground.first[cell.index()]);
-        let disguised = ground == roles.blank && first != ground && first != roles.veil;
-        if ground == OUTSIDE || !landed && (disguised || before.resting_at(cell).is_some()) {
+        let ground = before.support(cell, before.shown(cell), roles);
+        if ground == OUTSIDE || !landed && before.resting_at(cell).is_some() {
             return;
         }
         let bears = self.of(Effect::Bears).account.fits[0].causes.has(ground);

@@ -18,7 +18,8 @@ pub(crate) struct Feature {
 }
 
 impl Feature {
-    pub fn new(supports: impl Iterator<Item = (Sym, f64)>, members: Set) -> Self {
+    /// The prior chance is the share of `members` tried so far that have it, up to `commonest`.
+    pub fn new(supports: impl Iterator<Item = (Sym, f64)>, members: Set, commonest: f64) -> Self {
         let (mut ratios, mut with, mut tried) = ([1.0; 128], 0.0, 0.0);
         for (symbol, support) in supports {
             ratios[usize::from(symbol)] = support.clamp(-SUREST, SUREST).exp();
@@ -26,7 +27,7 @@ impl Feature {
                 (with, tried) = (with + f64::from(support > 0.0), tried + 1.0);
             }
         }
-        let share = f64::clamp((with + 0.5) / (tried + 2.2), 0.2, 0.9);
+        let share = f64::clamp((with + 0.5) / (tried + 2.2), 0.2, commonest);
         Self { share, ratios }
     }
 

@@ -6,6 +6,7 @@
 //!
 //! The crate depends on no world, so it can consult no simulator.
 
+mod appraisal;
 mod body;
 mod changes;
 mod chooser;
@@ -34,6 +35,7 @@ mod sight;
 mod state;
 mod theory;
 mod tracker;
+mod urges;
 
 pub use error::ScientistError;
 pub use forecast::{Forecast, Outcome, Place};

@@ -201,9 +201,10 @@ impl<'a> Model<'a> {
             }
         }
         let caught = self.move_figures(&mut next);
+        let moved = start.reaching(&next);
         if self
             .stage(Stage::Becoming)
-            .any(|it| !it.1.clause.is_early())
+            .any(|it| !it.1.clause.is_early() && self.may_fire(it.1, &moved))
         {
             self.becomings(&start.reaching(&next.clone()), false, &mut next);
         }
@@ -229,8 +230,7 @@ impl<'a> Model<'a> {
             let Effect::Becomes { from, to } = guess.effect else {
                 continue;
             };
-            // Early conditions know only of the cell ahead, so one test rules out most steps.
-            if early && !self.may_fire(guess, moment) {
+            if !self.may_fire(guess, moment) {
                 continue;
             }
             let ground = &moment.before.ground;
@@ -252,18 +252,21 @@ impl<'a> Model<'a> {
         changed
     }
 
+    /// A quick test that rules out most steps for a lasting change.
     fn may_fire(&self, guess: &Guess, moment: &Moment<'_>) -> bool {
         let (clause, subjects) = (guess.clause, guess.holds | guess.open);
-        let cell = match (guess.effect, clause.needs_cell_ahead()) {
-            (Effect::Becomes { from, .. }, true) if moment.before.shown(moment.ahead) != from => {
-                return false;
-            }
-            (_, true) => moment.ahead,
-            _ => moment.before.body(),
+        let Effect::Becomes { from, .. } = guess.effect else {
+            return false;
         };
-        let mut items = moment.before.items.iter().enumerate();
+        let is_there = || match clause.needs_cell_ahead() {
+            true => moment.before.shown(moment.ahead) == from,
+            false => moment.before.ground.shown.contains(&from),
+        };
+        let (anywhere, mut items) = (clause.anywhere(), moment.after.items.iter().enumerate());
         moment.allows(clause)
-            && items.any(|(item, it)| subjects.has(it.symbol) && moment.meets(clause, item, cell))
+            && is_there()
+            && items
+                .any(|(item, it)| subjects.has(it.symbol) && moment.meets(anywhere, item, it.cell))
     }
 
     fn handle(&self, start: &Moment<'_>, next: &mut State) -> bool {
@@ -301,7 +304,7 @@ impl<'a> Model<'a> {
     }
 
     fn bears(&self, state: &State, cell: Cell) -> bool {
-        let ground = self.ground(state, cell);
+        let ground = state.support(cell, self.ground(state, cell), self.roles);
         let bears = |(law, _)| self.holds(law, ground);
         state.resting_at(cell).is_none() && self.stage(Stage::Bearing).any(bears)
     }

@@ -52,14 +52,22 @@ impl Appraiser for Indifferent {
     }
 }
 
+/// An experiment that may be within reach.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prospect {
+    /// Absent for whatever lies beyond all searches so far.
+    pub purpose: Option<Purpose>,
+    pub worth: f64,
+    /// The fewest steps that it could take.
+    pub steps: u32,
+}
+
 /// What a search found.
 pub(crate) struct Found {
     /// The plan with most worth for each step, if any passes the floor.
     pub experiment: Option<Plan>,
     /// The shortest plan that wins, if the search met one.
     pub win: Option<Plan>,
-    /// No step that a later search could reach is worth more than this.
-    pub ceiling: f64,
 }
 
 struct Node {
@@ -145,14 +153,14 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Searches for the most worth for each step above `floor`, given that no step is worth more
-    /// than `ceiling`. Failing that, it goes on until it finds a win.
+    /// Searches for the most worth for each step above `floor`, until none of the `prospects` could
+    /// do better, and brings those up to date. With no experiment, it goes on until it finds a win.
     pub fn search(
         &self,
         start: &State,
         appraiser: &mut impl Appraiser,
         floor: f64,
-        ceiling: f64,
+        prospects: &mut Vec<Prospect>,
     ) -> Found {
         let signature = self.signature(start);
         let root = Node {
@@ -164,41 +172,55 @@ impl<'a> Planner<'a> {
         };
         let mut seen = FxHashSet::with_capacity_and_hasher(1024, FxBuildHasher);
         seen.insert(self.novelty(&root));
-        let mut nodes = vec![root];
-        let (mut best, mut rate, mut win, mut highest) = (None, floor, None, 0.0_f64);
-        let (mut at, mut idleness) = (0, FxHashMap::default());
+        let (mut nodes, mut idleness) = (vec![root], FxHashMap::default());
+        let (mut best, mut rate, mut win) = (None, floor, None);
+        let (mut met, mut purposes) = (Vec::new(), FxHashSet::default());
+        let (mut at, mut steps, mut is_hopeful) = (0, 0, true);
         while at < nodes.len().min(MOST_STATES) {
-            let depth = nodes[at].depth + 1;
-            if ceiling / f64::from(depth + 1) <= rate && (best.is_some() || win.is_some()) {
-                highest = ceiling;
+            if nodes[at].depth == steps {
+                steps += 1;
+                prospects.retain(|it| it.purpose.is_none_or(|it| !purposes.contains(&it)));
+                prospects
+                    .iter_mut()
+                    .for_each(|it| it.steps = it.steps.max(steps));
+                is_hopeful = prospects
+                    .iter()
+                    .any(|it| it.worth / f64::from(it.steps + 1) > rate);
+            }
+            if !is_hopeful && (best.is_some() || win.is_some()) {
                 break;
             }
             let (from, roles) = (&nodes[at].state, self.model.roles);
-            let ahead = from.body().step(from.facing);
+            let (ahead, held) = (from.body().step(from.facing), from.held);
             let is_bare = from.item_at(ahead).is_none();
-            let situation = (from.held, from.shown(ahead));
-            let idle: &mut [u8; MOST_ACTIONS] = idleness.entry(situation).or_default();
+            let idle: &mut [u8; MOST_ACTIONS] =
+                idleness.entry((held, from.shown(ahead))).or_default();
             for action in 0..self.actions {
                 let is_routine = is_bare && roles.moves[usize::from(action)].is_none();
                 if is_routine && idle[usize::from(action)] >= IDLE_TRIES {
                     continue;
                 }
-                let (state, fate, lesson) = self.step(&nodes[at].state, action, appraiser);
-                if is_routine && state.held == situation.0 {
-                    idle[usize::from(action)] += 1;
-                }
-                if fate == Some(Fate::Lost) {
-                    continue;
-                }
-                if let Some((worth, purpose)) = lesson {
-                    highest = highest.max(worth);
-                    if worth / f64::from(depth + 1) > rate {
-                        (best, rate) = (Some((at, action, purpose)), worth / f64::from(depth + 1));
+                let (state, fate, lesson) = match is_hopeful {
+                    true => self.step(&nodes[at].state, action, appraiser),
+                    false => self.step(&nodes[at].state, action, &mut Indifferent),
+                };
+                idle[usize::from(action)] += u8::from(is_routine && state.held == held);
+                if let Some((worth, purpose)) = lesson.filter(|_| fate != Some(Fate::Lost))
+                    && worth > floor
+                    && purposes.insert(purpose)
+                {
+                    met.push(Prospect {
+                        purpose: Some(purpose),
+                        worth,
+                        steps,
+                    });
+                    if worth / f64::from(steps + 1) > rate {
+                        (best, rate) = (Some((at, action, purpose)), worth / f64::from(steps + 1));
                     }
                 }
                 if fate == Some(Fate::Won) {
                     win = win.or(Some((at, action, Purpose::Reward)));
-                } else {
+                } else if fate.is_none() {
                     let node = self.child(&nodes[at], at, state);
                     if seen.insert(self.novelty(&node)) {
                         nodes.push(node);
@@ -207,6 +229,10 @@ impl<'a> Planner<'a> {
             }
             at += 1;
         }
+        if is_hopeful {
+            prospects.clear();
+        }
+        prospects.append(&mut met);
         let plan = |(mut at, last, purpose): (usize, u8, Purpose)| {
             let mut actions = vec![last];
             while at > 0 {
@@ -218,7 +244,6 @@ impl<'a> Planner<'a> {
         Found {
             experiment: best.map(plan),
             win: win.map(plan),
-            ceiling: highest,
         }
     }
 
@@ -227,7 +252,8 @@ impl<'a> Planner<'a> {
         let (mut shifting, mut rearranged) = (parent.shifting, state.held != old.held);
         for (index, (is, was)) in state.items.iter().zip(&old.items).enumerate().skip(1) {
             if is.stance == Stance::Resting && is.cell != was.cell {
-                rearranged = true;
+                let footing = |cell| state.ground.footing(cell, self.model.roles);
+                rearranged |= footing(is.cell) != footing(was.cell);
                 if was.is_on_board() && !(self.carriable | figures).has(is.symbol) {
                     shifting = Some(index as u8);
                 }

@@ -64,14 +64,11 @@ impl Model<'_> {
         }
     }
 
-    fn law(&self, effect: Effect) -> Option<usize> {
-        self.stage(Stage::Figures)
-            .find(|it| it.1.effect == effect)
-            .map(|it| it.0)
-    }
-
     fn says(&self, effect: Effect, subject: Sym) -> bool {
-        self.law(effect).is_some_and(|law| self.holds(law, subject))
+        let mut laws = self
+            .stage(Stage::Figures)
+            .filter(|it| it.1.effect == effect);
+        laws.any(|(law, _)| self.holds(law, subject))
     }
 
     fn admits(&self, state: &State, figure: Sym, cell: Cell) -> bool {
@@ -144,25 +141,32 @@ impl Model<'_> {
 
     /// The first step of a shortest path to a subject of `law`.
     fn traced(&self, state: &State, item: usize, law: usize) -> Option<Direction> {
-        let (mover, subjects) = (state.items[item], self.guesses[law].holds);
-        let admitting = self.guesses[self.law(Effect::Admits {
-            figure: mover.symbol,
-        })?]
-        .holds;
-        let mut seen = [false; 256];
-        let mut targets = [false; 256];
-        let mut any = false;
-        for it in state.items.iter().filter(|it| it.is_on_board()) {
+        let (mover, guess) = (state.items[item], &self.guesses[law]);
+        let figure = mover.symbol;
+        let mut admitting = self.stage(Stage::Figures).map(|it| it.1);
+        let admitting = admitting
+            .find(|it| it.effect == Effect::Admits { figure })?
+            .holds;
+        let (mut seen, mut targets, mut any) = ([false; 256], [None; 256], false);
+        for (index, it) in state
+            .items
+            .iter()
+            .enumerate()
+            .filter(|it| it.1.is_on_board())
+        {
             // Something that is covered draws no one.
-            let is_target = subjects.has(it.symbol)
-                && state
+            let is_bare = || {
+                state
                     .item_at(it.cell)
-                    .is_some_and(|top| state.items[top] == *it || top == item);
-            targets[it.cell.index()] |= is_target;
+                    .is_some_and(|top| top == index || top == item)
+            };
+            if (guess.holds | guess.open).has(it.symbol) && index != item && is_bare() {
+                (targets[it.cell.index()], any) = (Some(it.symbol), true);
+            }
             seen[it.cell.index()] |= it.stance == Stance::Resting;
-            any |= is_target;
         }
-        if !any || targets[mover.cell.index()] {
+        let is_target = |cell: Cell| targets[cell.index()].is_some_and(|it| self.holds(law, it));
+        if !any || is_target(mover.cell) {
             return None;
         }
         let mut queue: ArrayVec<_, { LONGEST_SIDE * LONGEST_SIDE + 1 }> = ArrayVec::new();
@@ -172,7 +176,7 @@ impl Model<'_> {
             at += 1;
             for way in Direction::ALL {
                 let (next, first) = (cell.step(way), first.or(Some(way)));
-                if targets[next.index()] {
+                if is_target(next) {
                     return first;
                 }
                 let ground = state.shown(next);

@@ -127,6 +127,17 @@ impl State {
         roles.veil != OUTSIDE && self.shown(cell) == roles.veil
     }
 
+    /// What a thing would lie on at `cell`, whose ground shows `shown`. Ground that only looks bare
+    /// is taken for what it was.
+    pub fn support(&self, cell: Cell, shown: Sym, roles: &Roles) -> Sym {
+        let first = self.ground.first[cell.index()];
+        if shown == roles.blank && first != roles.veil {
+            first
+        } else {
+            shown
+        }
+    }
+
     /// What shows on `cell` when its ground shows `ground`.
     pub fn top(&self, cell: Cell, ground: Sym, roles: &Roles) -> Sym {
         match self.resting_at(cell) {

@@ -2,7 +2,7 @@
 
 use crate::changes::{Change, look};
 use crate::curiosity::Experience;
-use crate::figures::{Figure, Setting, presumed};
+use crate::figures::{Figure, Setting, eligible, presumed};
 use crate::grammar::Effect;
 use crate::grid::{Set, Sym};
 use crate::handling::Handling;
@@ -287,20 +287,29 @@ impl Theory {
                 }
             }
         }
-        // Bare ground bears things: without that, no failure to move one could be understood.
-        for law in laws.iter_mut().filter(|it| it.effect == Effect::Bears) {
-            law.chances[usize::from(self.roles.blank)] = 1.0;
+        for (law, (_, fit)) in laws.iter_mut().zip(&findings) {
+            let barred = self.known - eligible(law.effect, fit.causes, self.known, &self.roles);
+            barred
+                .iter()
+                .for_each(|it| law.chances[usize::from(it)] = 0.0);
+            // Without this, no failure to move a thing could be understood.
+            if law.effect == Effect::Bears {
+                law.chances[usize::from(self.roles.blank)] = 1.0;
+            }
         }
         laws
     }
 }
 
 fn features(findings: &[Finding<'_>], members: Set) -> Vec<Feature> {
-    let feature = |(_, fit): &Finding<'_>| {
-        Feature::new(
-            fit.tallies.iter().map(|it| (it.subject, it.support)),
-            members,
-        )
+    let feature = |(inquiry, fit): &Finding<'_>| {
+        // Things are mostly handled alike, but no power is taken for granted.
+        let is_handling = matches!(
+            inquiry.effect,
+            Effect::Taken | Effect::Placed | Effect::Shifted
+        );
+        let supports = fit.tallies.iter().map(|it| (it.subject, it.support));
+        Feature::new(supports, members, if is_handling { 0.9 } else { 0.45 })
     };
     findings.iter().map(feature).collect()
 }
