@@ -22,6 +22,9 @@ const NOTABLE: f64 = 0.3;
 /// The worth in bits that is hoped for in the other episodes, which limits how far it looks.
 const FAINT_HOPE: f64 = 0.03;
 
+/// How many times less a long shot may be worth.
+const LONG_SHOT: f64 = 16.0;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Chooser {
     choice: Choice,
@@ -133,10 +136,10 @@ impl Bout {
             return Some(win);
         }
         self.review_prospects(model, appraisal);
-        let mut found = planner.search(state, appraisal, FLOOR, &mut self.prospects);
+        let mut found = planner.search(state, appraisal, self.floor(), &mut self.prospects);
         // With no way to end the episode, even a distant experiment is worth its steps.
         if found.experiment.is_none() && found.win.is_none() && !self.prospects.is_empty() {
-            found = planner.search(state, appraisal, FLOOR / 64.0, &mut self.prospects);
+            found = planner.search(state, appraisal, self.floor() / 64.0, &mut self.prospects);
         }
         let Some(plan) = found.experiment.or(found.win) else {
             self.idling = IDLING;
@@ -171,6 +174,13 @@ impl Bout {
                 .purpose
                 .map_or(prospect.worth, |it| appraisal.worth_now(it, model));
         }
-        self.prospects.retain(|it| it.worth > FLOOR);
+        let floor = self.floor();
+        self.prospects.retain(|it| it.worth > floor);
+    }
+
+    /// A full search after a barren spell also takes up the long shots.
+    fn floor(&self) -> f64 {
+        let is_due = self.barren > 0 && self.barren.is_multiple_of(PATIENCE);
+        if is_due { FLOOR / LONG_SHOT } else { FLOOR }
     }
 }

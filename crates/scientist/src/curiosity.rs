@@ -26,6 +26,8 @@ pub(crate) enum Relation {
     /// The subject rests on this ground, wherever the fixture is.
     RestsOn(Sym),
     CarriedNear,
+    /// The subject has just been put or shifted near the fixture.
+    LandsNear,
     /// The subject rests near the fixture, with the body near it or not.
     RestsNear(bool),
     /// The subject rests in line with the fixture, which is a figure.
@@ -107,6 +109,7 @@ pub(crate) fn set_ups(moment: &Moment<'_>, scenery: Set) -> ArrayVec<SetUp, 16> 
         }
         add(item.symbol, Relation::RestsNear(by_body), near);
         if item.stance == Stance::Resting && item != was {
+            add(item.symbol, Relation::LandsNear, near);
             let footing = after.ground.footing(item.cell, roles);
             if footing != roles.blank {
                 add(item.symbol, Relation::RestsOn(footing), scenery);
@@ -247,6 +250,7 @@ impl<'a> Curiosity<'a> {
             Relation::WorkedTwice(_) if self.movable.has(subject) => 0.005,
             Relation::WorkedTwice(_) | Relation::Worked(_) => 0.03,
             Relation::Applied(action) if 1 << action != MOVE => 0.1,
+            Relation::LandsNear => 0.25,
             _ => 0.5,
         };
         let patience = if matches!(relation, Relation::RestsOn(_)) {

@@ -10,7 +10,7 @@ use crate::grammar::{Clause, Effect, Sense};
 use crate::grid::{Set, Sym};
 use crate::inquiry::Inquiry;
 use crate::log::Log;
-use crate::model::{Guess, Model};
+use crate::model::{Doubt, Guess, Model};
 use crate::pursuit::Deed;
 use crate::scoring::{Judge, Noise};
 use crate::state::{Roles, Stance};
@@ -210,70 +210,64 @@ impl Figure {
             return sample.way.is_some();
         }
         let mut model = self.model(&self.current_urges(), setting);
-        let (laws, deed) = (
-            model.guesses.len() - 1,
-            model.deed(&sample.state, sample.item),
-        );
+        let deed = model.deed(&sample.state, sample.item);
         if deed == Deed::Strikes && sample.way.is_none() {
-            self.inquiries[laws].note(episode, self.symbol, lost);
+            self.inquiries[model.guesses.len() - 1].note(episode, self.symbol, lost);
+        }
+        let is_right = deed.way() == sample.way;
+        let mut deciding = self.consulted(&mut model, setting, sample);
+        deciding.retain(|&(law, subject)| {
+            model.guesses[law].holds.flip(subject);
+            let would_be_right = sample.is_foreseen(&model);
+            model.guesses[law].holds.flip(subject);
+            would_be_right != is_right
+        });
+        // A surprise that several guesses could explain is blamed on the one with least evidence.
+        // The subjects that an urge was found with have the search's samples behind them.
+        if !is_right {
+            let trials = |&(law, subject): &Doubt| {
+                let mut tallies = self.inquiries[law].account.fits[0].tallies.iter();
+                let tallied = tallies
+                    .find(|it| it.subject == subject)
+                    .map_or(0, |it| it.record[1]);
+                tallied + FIRST_SEARCH * u32::from(self.found(law).has(subject))
+            };
+            deciding = Vec::from_iter(deciding.into_iter().min_by_key(trials));
+        }
+        for (law, subject) in deciding {
+            let holds = model.guesses[law].holds.has(subject) == is_right;
+            self.inquiries[law].note(episode, subject, holds);
+        }
+        !is_right
+    }
+
+    /// The subjects that the search found for law `law`, if it is an urge.
+    fn found(&self, law: usize) -> Set {
+        self.urges.get(law).map_or(Set::NONE, |it| it.1)
+    }
+
+    /// The guesses that the model relies on to foresee a step.
+    fn consulted(
+        &self,
+        model: &mut Model<'_>,
+        setting: &Setting<'_>,
+        sample: &Sample,
+    ) -> Vec<Doubt> {
+        for (law, guess) in model.guesses.iter_mut().enumerate() {
+            guess.open = eligible(guess.effect, self.found(law), setting.known, setting.roles);
         }
         let mut consulted = Vec::new();
-        for guess in &mut model.guesses[..laws] {
-            guess.open = eligible(guess.effect, guess.holds, setting.known, setting.roles);
-        }
-        while let (_, Some((law, subject))) =
-            (model.deed(&sample.state, sample.item), model.doubt.take())
-        {
-            model.guesses[law].open = model.guesses[law].open - Set::of(subject);
+        while let (_, Some((law, subject))) = (sample.is_foreseen(model), model.doubt.take()) {
+            model.guesses[law].open.flip(subject);
             consulted.push((law, subject));
         }
-        model
-            .guesses
-            .iter_mut()
-            .for_each(|guess| guess.open = Set::NONE);
-        let is_right = deed.way() == sample.way;
-        let mut deciding = Vec::new();
         // Staying beside some ground may only mean that it cannot be walked on.
         let cell = sample.state.items[sample.item].cell;
-        let beside: Set = Direction::ALL
-            .map(|it| sample.state.shown(cell.step(it)))
-            .into_iter()
-            .collect();
+        let beside = Set::from_iter(Direction::ALL.map(|it| sample.state.shown(cell.step(it))));
         consulted.retain(|&(law, subject)| {
             let is_screen = matches!(model.guesses[law].effect, Effect::Screens { .. });
             !(is_screen && sample.way.is_none() && beside.has(subject))
         });
-        for (law, subject) in consulted {
-            let holds = model.guesses[law].holds;
-            let held = holds.has(subject);
-            model.guesses[law].holds = if held {
-                holds - Set::of(subject)
-            } else {
-                holds | Set::of(subject)
-            };
-            let would_be_right = model.deed(&sample.state, sample.item).way() == sample.way;
-            model.guesses[law].holds = holds;
-            if would_be_right != is_right {
-                deciding.push((law, subject, held == is_right));
-            }
-        }
-        // A surprise that several guesses could explain is blamed on the one with least evidence.
-        if !is_right {
-            let trials = |&(law, subject, _): &(usize, Sym, bool)| {
-                let mut tallies = self.inquiries[law].account.fits[0].tallies.iter();
-                tallies
-                    .find(|it| it.subject == subject)
-                    .map_or(0, |it| it.record[1])
-            };
-            deciding = deciding
-                .into_iter()
-                .min_by_key(trials)
-                .into_iter()
-                .collect();
-        }
-        for (law, subject, holds) in deciding {
-            self.inquiries[law].note(episode, subject, holds);
-        }
-        !is_right
+        consulted
     }
 }

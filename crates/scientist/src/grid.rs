@@ -111,6 +111,10 @@ impl Set {
         *self |= Self::of(symbol);
     }
 
+    pub fn flip(&mut self, symbol: Sym) {
+        self.0 ^= Self::of(symbol).0;
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -25,7 +25,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    fn is_foreseen(&self, model: &Model<'_>) -> bool {
+    pub fn is_foreseen(&self, model: &Model<'_>) -> bool {
         model.deed(&self.state, self.item).way() == self.way
     }
 }
