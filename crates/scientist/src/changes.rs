@@ -104,6 +104,9 @@ impl Change {
             inquiries
                 .iter_mut()
                 .for_each(|it| it.revise(judge, log.len()));
+            if let [onset, offset] = inquiries {
+                offset.borrow_from(onset, judge);
+            }
             let score: f64 = inquiries.iter().map(|it| it.account.score).sum();
             // A reading that sees no occurrence has explained nothing.
             let score = if inquiries[0].evidence.hits == 0 {

@@ -118,6 +118,15 @@ impl Inquiry {
         self.rested = step + self.searches.pow(2) / 2;
     }
 
+    /// Takes over `other`'s clauses if they do as well here, given that they need no restating.
+    pub fn borrow_from(&mut self, other: &Self, judge: Judge) {
+        let borrowed = other.account.rescored(&self.evidence, judge);
+        let saved: f64 = borrowed.fits.iter().map(|it| it.clause.length()).sum();
+        if self.evidence.hits > 0 && borrowed.score + saved > self.account.score {
+            (self.tolerated, self.account) = (borrowed.misfits, borrowed);
+        }
+    }
+
     /// Updates the account after new trials. Returns whether it may have changed.
     pub fn update(&mut self, judge: Judge, step: usize) -> bool {
         let rescored = self.rescore(judge);

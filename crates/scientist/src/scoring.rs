@@ -237,6 +237,12 @@ fn weigh(fit: &mut Fit, sheet: &mut Sheet, occurrences: &[&Occurrence], logs: [[
     }
     for tally in &mut sheet.tallies {
         let ([if_false, if_true], [worked, failed, both]) = (likelihoods(tally), outcomes(tally));
+        // Some subjects never even seem to work, so many failures cost no more than a few.
+        let if_false = if worked + both == 0 {
+            if_false.exp().midpoint(1.0).ln()
+        } else {
+            if_false
+        };
         let misses = tally.record[1] - tally.record[0];
         tally.support = if_true - if_false;
         tally.record = [worked + both, worked + failed + both];
@@ -253,18 +259,31 @@ fn weigh(fit: &mut Fit, sheet: &mut Sheet, occurrences: &[&Occurrence], logs: [[
     fit.uncovered = uncaused(uncovered.into_iter());
 }
 
-/// Scores by the harmonic mean of precision and recall, over the subjects that are mostly right.
+/// Scores by the harmonic mean of precision and recall, over the subjects that make it highest.
 fn correlate(fit: &mut Fit, sheet: &mut Sheet, all_hits: u32) {
-    let (mut hits, mut trials) = (0, 0);
     for tally in &mut sheet.tallies {
         let [with, all] = tally.record;
         tally.support = ((f64::from(with) + 0.1) / (f64::from(all - with) + 0.1)).ln();
-        if tally.is_cause() {
-            (hits, trials) = (hits + with, trials + all);
+    }
+    sheet
+        .tallies
+        .sort_by(|a, b| b.support.total_cmp(&a.support));
+    // Subjects that share an occurrence have each counted it.
+    let misfits = |[hits, trials]: [u32; 2]| trials - hits + all_hits.saturating_sub(hits);
+    let error = |sum: [u32; 2]| f64::from(misfits(sum)) / f64::from((sum[1] + all_hits).max(1));
+    let mut sum = [0; 2];
+    for tally in &mut sheet.tallies {
+        let [with, all] = tally.record;
+        let more = [sum[0] + with, sum[1] + all];
+        let helps = with > 0 && error(more) <= error(sum);
+        if helps {
+            sum = more;
+        }
+        // A subject that only happens to be there at times must not add to a prediction.
+        if !helps || tally.support <= 0.0 {
+            tally.support = -(10.0 * f64::from(all)).ln_1p();
         }
     }
-    // Subjects that share an occurrence have each counted it.
-    let agreed = hits.min(all_hits);
-    fit.misfits = trials + all_hits - 2 * agreed;
-    fit.score -= CORRELATION * f64::from(fit.misfits) / f64::from((trials + all_hits).max(1));
+    fit.misfits = misfits(sum);
+    fit.score -= CORRELATION * error(sum);
 }
