@@ -1,7 +1,8 @@
 //! Heads on made-up observations, whose right answers are known.
 
 use iga_senses::{
-    Audit, Error, Fault, Frames, Gate, Heads, Instruments, Method, Walk, find_window, timescale,
+    Audit, Error, Fault, Frames, Gate, Heads, Instruments, Method, Walk, crossing_time,
+    find_window, timescale,
 };
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
@@ -231,6 +232,17 @@ fn timescales_are_measured_within_lives() {
     let fixed_for_life: Vec<_> = lives().into_iter().map(|life| life as f64).collect();
     assert_eq!(timescale(&fixed_for_life, &lives()).unwrap(), None);
     assert_eq!(timescale(&[0.1; FRAMES], &lives()).unwrap(), None);
+}
+
+#[test]
+fn crossing_time_is_the_median_over_the_lives_that_move() {
+    let (ramp, jump, still) = ([9.0, 8.0, 7.0, 6.0, 5.0], [0.0, 4.0, 1.0], [3.0, 3.0]);
+    let values = [&ramp[..], &jump, &still].concat();
+    let lives = [0, 0, 0, 0, 0, 1, 1, 1, 0, 0];
+    assert_eq!(crossing_time(&values, &lives).unwrap(), Some(1.5));
+    assert_eq!(crossing_time(&values, &[0; 10]).unwrap(), Some(5.0));
+    assert_eq!(crossing_time(&still, &[0; 2]).unwrap(), None);
+    assert!(crossing_time(&ramp, &lives).is_err());
 }
 
 #[test]

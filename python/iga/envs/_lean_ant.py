@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.envs.mujoco.ant_v5 import AntEnv
-from mujoco import mj_rnePostConstraint, mj_step, mju_mulQuat
+from mujoco import mj_rnePostConstraint, mj_step, mju_mulQuat  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 
@@ -28,7 +28,7 @@ class LeanAnt(AntEnv):
             self._seen.append(self._clipped[data.cfrc_ext[0].size :])
         self._seconds = self.dt
 
-    def step(
+    def step(  # type: ignore[override]
         self, action: NDArray[np.float32]
     ) -> tuple[NDArray[np.float64], float, bool, bool, dict[str, Any]]:
         """Simulate one step of these torques."""

@@ -5,6 +5,7 @@ mod imagination;
 mod mistakes;
 mod preflight;
 mod running;
+mod timescales;
 
 use iga_experiments::Error;
 use iga_experiments::cards::{Card, CardText};

@@ -72,7 +72,7 @@ impl World for Meter {
     }
 }
 
-struct Meters;
+pub struct Meters;
 
 impl WorldSource for Meters {
     fn make(&self, request: WorldRequest<'_>) -> Result<Vec<Box<dyn World>>, WorldError> {
@@ -93,7 +93,7 @@ impl WorldSource for Meters {
     }
 }
 
-fn run(card: &Card, seed: u64, source: &dyn WorldSource, folder: &Path) -> Vec<Outcome> {
+pub fn run(card: &Card, seed: u64, source: &dyn WorldSource, folder: &Path) -> Vec<Outcome> {
     card.check(source).unwrap();
     let job = Job {
         card: card.text.clone(),

@@ -220,3 +220,47 @@ fn many_continuous_actions_share_the_initial_noise() {
     }
     assert!((squares / 500.0 - 1.0).abs() < 0.05, "{squares}");
 }
+
+fn apart() -> Settings {
+    Settings {
+        separate_value: true,
+        ..Settings::for_slow_worlds()
+    }
+}
+
+#[test]
+fn a_separate_value_still_swings_a_pendulum_up() {
+    let reward = late(&pendulum(), &apart(), 100_000, |life| life.reward);
+    assert!(reward > -300.0, "{reward}");
+}
+
+#[test]
+fn a_separate_values_errors_do_not_move_the_policy() {
+    // After one rollout, the value's weight can reach the actions only through shared layers.
+    let torque = |separate_value, value_weight| {
+        let settings = Settings {
+            separate_value,
+            value_weight,
+            gradient_clip: 1e9,
+            ..small()
+        };
+        let mut trainer = start(&pendulum(), &settings, 0, 1);
+        trainer.iterate().unwrap();
+        let mut seen = Observations::new(trainer.policy().layout(), 1);
+        seen.numbers.fill(0.5);
+        format!("{:?}", Actor::new(trainer.policy(), 0).act(&seen, true))
+    };
+    assert_eq!(torque(true, 0.1), torque(true, 10.0));
+    assert_ne!(torque(false, 0.1), torque(false, 10.0));
+}
+
+#[test]
+fn a_separate_value_goes_on_only_from_a_policy_that_has_one() {
+    let mut trained = start(&pendulum(), &apart(), 0, 1);
+    trained.iterate().unwrap();
+    let shared = start(&pendulum(), &Settings::for_slow_worlds(), 0, 1);
+    let mut next = start(&pendulum(), &apart(), 1, 1);
+    next.warm_start(trained.policy()).unwrap();
+    let error = next.warm_start(shared.policy()).unwrap_err();
+    assert!(error.to_string().contains("separate_value"), "{error}");
+}
