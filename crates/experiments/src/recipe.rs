@@ -3,8 +3,10 @@
 use iga_drive::{Drive, Wants};
 use iga_flinch::{Flinch, Study};
 use iga_learn::{Policy, Settings};
+use iga_senses::bands::Bands;
 use iga_senses::{Instruments, Sensed};
 use iga_worlds::World;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Driven, Error, WorldRequest, WorldSource};
@@ -13,7 +15,7 @@ const MAX_LIVES: usize = 100_000;
 
 /// What to train, on what, and for how long.
 ///
-/// The wants, senses and starting policy are stored as files of their own.
+/// The wants, senses, bands and starting policy are stored as files of their own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
@@ -39,6 +41,12 @@ pub struct Recipe {
     /// How to fit a flinch, if there is to be one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flinch: Option<Study>,
+    /// The settings of the imagining agent, if that is what trains. [`Recipe::arm`] completes them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imagination: Option<toml::Table>,
+    /// The latent that [`Recipe::arm`] learned for it, in a world that hides its state.
+    #[serde(skip)]
+    pub bands: Option<Bands>,
     /// The flinch, once [`Recipe::arm`] has fitted it and it has passed its audits.
     #[serde(skip)]
     pub armed: Option<Flinch>,
@@ -67,6 +75,8 @@ impl Recipe {
             options: toml::Table::new(),
             learner: Settings::default(),
             flinch: None,
+            imagination: None,
+            bands: None,
             armed: None,
             wants: None,
             senses: None,
@@ -79,22 +89,11 @@ impl Recipe {
         &mut self,
         changes: impl IntoIterator<Item = (String, toml::Value)>,
     ) -> Result<(), Error> {
-        let wrong = |cause: String| {
-            Error::Refused(format!(
-                "the learner's settings are wrong: {}",
-                cause.trim().replace('\n', " ")
-            ))
-        };
-        let mut table = toml::Table::try_from(&self.learner).map_err(|it| wrong(it.to_string()))?;
-        table.extend(changes);
-        self.learner = table
-            .try_into()
-            .map_err(|it: toml::de::Error| wrong(it.to_string()))?;
+        self.learner = changed("the learner", &self.learner, changes)?;
         Ok(())
     }
 
-    /// Refuses a recipe that cannot train, before anything is written or spent.
-    pub fn check(&self, source: &dyn WorldSource) -> Result<(), Error> {
+    pub(crate) fn check_budget(&self) -> Result<(), Error> {
         let refuse = |problem: String| Err(Error::Refused(problem));
         if self.steps == 0 {
             return refuse("`steps` is 0, but must be at least 1".into());
@@ -111,7 +110,15 @@ impl Recipe {
                 self.task_reward
             ));
         }
-        self.learner.check()?;
+        Ok(self.learner.check()?)
+    }
+
+    /// Refuses a recipe that cannot train, before anything is written or spent.
+    pub fn check(&self, source: &dyn WorldSource) -> Result<(), Error> {
+        self.check_budget()?;
+        if self.imagination.is_some() {
+            return self.check_imagination(source);
+        }
         let worlds = self.worlds(source, 1)?;
         let alone = Settings {
             worlds: 1,
@@ -182,4 +189,19 @@ impl Recipe {
         };
         worlds.into_iter().map(drive_one).collect()
     }
+}
+
+/// The `owner`'s settings, with some changed by name.
+pub(crate) fn changed<S: Serialize + DeserializeOwned>(
+    owner: &str,
+    settings: &S,
+    changes: impl IntoIterator<Item = (String, toml::Value)>,
+) -> Result<S, Error> {
+    let wrong = |cause: String| {
+        let cause = cause.trim().replace('\n', " ");
+        Error::Refused(format!("{owner}'s settings are wrong: {cause}"))
+    };
+    let mut table = toml::Table::try_from(settings).map_err(|it| wrong(it.to_string()))?;
+    table.extend(changes);
+    (table.try_into()).map_err(|it: toml::de::Error| wrong(it.to_string()))
 }

@@ -14,6 +14,21 @@ const GENERAL: [(&str, &str); 5] = [
     ("succeeded", "lives that succeeded"),
 ];
 
+/// The most telling measures of an imagining agent's life, with what people call them.
+pub const IMAGINED_MEASURES: [(&str, &str); 11] = [
+    ("succeeded", "lives that succeeded"),
+    ("died", "lives that died"),
+    ("length", "steps lived"),
+    ("value_pay", "pay for perceived value"),
+    ("progress_pay", "pay for nearing targets"),
+    ("novelty_pay", "pay for new places"),
+    ("task_reward", "the world's own reward"),
+    ("holds", "targets held"),
+    ("arrivals", "targets reached"),
+    ("vetoes", "candidates vetoed"),
+    ("flinches", "steps flinched from"),
+];
+
 /// A figure to three significant digits, or a whole number.
 pub(crate) fn figure(value: f64) -> String {
     let decimals = match value.abs() {
@@ -97,7 +112,7 @@ pub(crate) fn label(measure: &str) -> String {
 pub fn own_measures(measures: &Measures) -> Vec<&str> {
     let is_own = |name: &&str| !name.contains('.') && GENERAL.iter().all(|(it, _)| it != name);
     let mut names: Vec<&str> = measures.keys().map(String::as_str).filter(is_own).collect();
-    names.sort_by_key(|&name| !matches!(name, "achievements" | "score" | "solved"));
+    names.sort_by_key(|&name| !matches!(name, "achievements" | "score" | "solved" | "success"));
     names
 }
 
@@ -122,6 +137,7 @@ impl Run {
     pub(crate) fn paid_by(&self) -> &'static str {
         let recipe = self.recipe();
         match (recipe.wants.is_some(), recipe.task_reward != 0.0) {
+            _ if recipe.imagination.is_some() => "led by its imagination",
             (true, false) => "paid by its wants",
             (true, true) => "paid by its wants and the world",
             (false, true) => "paid by the world's own reward",

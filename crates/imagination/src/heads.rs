@@ -238,7 +238,7 @@ impl Reading {
     }
 
     /// The bad head's share of that.
-    pub(crate) fn harm(self) -> Pay {
+    pub fn harm(self) -> Pay {
         Pay(-self.bad)
     }
 }

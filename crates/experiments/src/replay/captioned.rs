@@ -28,10 +28,12 @@ pub struct Captioned {
 
 /// Writes a GIF of `fps` frames a second, in place of any file at `path`.
 pub fn save_captioned(frames: &[Captioned], fps: u16, path: &Path) -> Result<(), Error> {
+    files::write(path, print(frames, fps).map_err(|it| Error::at(path, it))?)
+}
+
+pub(super) fn print(frames: &[Captioned], fps: u16) -> Result<Vec<u8>, String> {
     let first = frames.first();
-    let Frame { width, height, .. } = first
-        .ok_or(Error::at(path, "there is nothing to film"))?
-        .picture;
+    let Frame { width, height, .. } = first.ok_or("there is nothing to film")?.picture;
     let zoom = WIDTH.div_ceil(width);
     let (room, text_top) = (width * zoom, height * zoom + 2 * MARGIN);
     let size = (room + 2 * MARGIN, text_top + 2 * LINE + MARGIN);
@@ -58,5 +60,5 @@ pub fn save_captioned(frames: &[Captioned], fps: u16, path: &Path) -> Result<(),
         }
         reel.finish()
     };
-    files::write(path, print().map_err(|cause| Error::at(path, cause))?)
+    print().map_err(|cause| cause.to_string())
 }

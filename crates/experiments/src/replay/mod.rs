@@ -7,6 +7,7 @@
 mod canvas;
 mod captioned;
 mod encode;
+mod imagined;
 mod palette;
 mod panel;
 mod take;
@@ -54,6 +55,28 @@ impl Default for Cut {
     }
 }
 
+impl Cut {
+    /// A replay with no pictures yet, and the steps that it shows of a life this long.
+    fn plan(self, length: usize) -> Result<(Replay, Vec<usize>), Error> {
+        let (from, to) = (self.from, self.to.unwrap_or(length).min(length));
+        if from > to {
+            return Err(Error::Refused(format!(
+                "--from is {from}, which is past step {to}, where the replay ends"
+            )));
+        }
+        // An even stride would make a to-and-fro look like standing still.
+        let stride = (to - from).div_ceil(MOST_FRAMES) | 1;
+        let replay = Replay {
+            gif: Vec::new(),
+            from,
+            to,
+            stride,
+            undrawn: Vec::new(),
+        };
+        Ok((replay, (from..to).step_by(stride).chain([to]).collect()))
+    }
+}
+
 /// A finished GIF, and what it shows.
 #[derive(Clone, Debug, Serialize)]
 pub struct Replay {
@@ -85,19 +108,18 @@ impl Replay {
             )));
         }
         let runs = std::iter::once(run).chain(other);
+        if runs.clone().any(|run| run.recipe().imagination.is_some()) {
+            let problem = "a run of the imagining agent is replayed alone; give only one run";
+            return match other {
+                None => imagined::film(run, cut),
+                Some(_) => Err(Error::Refused(problem.into())),
+            };
+        }
         let lives: Vec<_> = runs
             .map(|run| Chosen::new(run, cut.life))
             .collect::<Result<_, _>>()?;
         let longest = lives.iter().map(Chosen::length).max().unwrap_or(0);
-        let (from, to) = (cut.from, cut.to.unwrap_or(longest).min(longest));
-        if from > to {
-            return Err(Error::Refused(format!(
-                "--from is {from}, which is past step {to}, where the replay ends"
-            )));
-        }
-        // An even stride would make a to-and-fro look like standing still.
-        let stride = (to - from).div_ceil(MOST_FRAMES) | 1;
-        let steps: Vec<usize> = (from..to).step_by(stride).chain([to]).collect();
+        let (planned, steps) = cut.plan(longest)?;
         let takes: Vec<_> = lives
             .iter()
             .map(|life| life.take(&steps, source))
@@ -105,10 +127,8 @@ impl Replay {
         let reason = |take: &Take| Some(format!("{}: {}", take.name, take.views.as_ref().err()?));
         Ok(Self {
             gif: print(&takes, cut.fps).map_err(|it| Error::Refused(it.to_string()))?,
-            from,
-            to,
-            stride,
             undrawn: takes.iter().filter_map(reason).collect(),
+            ..planned
         })
     }
 

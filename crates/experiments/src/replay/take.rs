@@ -63,6 +63,21 @@ pub(super) struct Take {
     pub views: Result<Vec<View>, String>,
 }
 
+/// What `recorded` finds in the run's life of this number, from 1.
+pub(super) fn chosen<T>(
+    run: &Run,
+    number: usize,
+    recorded: impl Fn(Evaluated) -> Option<T>,
+) -> Result<T, Error> {
+    let mut recorded: Vec<_> = run.lives()?.into_iter().map_while(recorded).collect();
+    if !(1..=recorded.len()).contains(&number) {
+        let kept = counted(recorded.len(), "life", "lives");
+        let cause = format!("there is no life {number}: this run recorded {kept}, numbered from 1");
+        return Err(Error::at(run.folder(), cause));
+    }
+    Ok(recorded.swap_remove(number - 1))
+}
+
 /// One recorded life of a run.
 pub(super) struct Chosen<'a> {
     run: &'a Run,
@@ -74,14 +89,7 @@ pub(super) struct Chosen<'a> {
 impl<'a> Chosen<'a> {
     pub fn new(run: &'a Run, number: usize) -> Result<Self, Error> {
         let split = |mut life: Evaluated| Some((life.recording.take()?, life));
-        let mut recorded: Vec<_> = run.lives()?.into_iter().map_while(split).collect();
-        if !(1..=recorded.len()).contains(&number) {
-            let kept = counted(recorded.len(), "life", "lives");
-            let cause =
-                format!("there is no life {number}: this run recorded {kept}, numbered from 1");
-            return Err(Error::at(run.folder(), cause));
-        }
-        let (recording, life) = recorded.swap_remove(number - 1);
+        let (recording, life) = chosen(run, number, split)?;
         Ok(Self {
             run,
             number,

@@ -9,6 +9,7 @@ mod card;
 mod chart;
 mod estimate;
 mod life;
+mod map;
 mod run;
 mod score;
 mod seeds;
@@ -25,10 +26,11 @@ use crate::cards::{Card, Results};
 use crate::{Error, Run, WorldSource, files};
 pub use score::ScorePicture;
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("style.css", include_str!("templates/style.css")),
     ("page.html", include_str!("templates/page.html")),
     ("parts.html", include_str!("templates/parts.html")),
+    ("map.html", include_str!("templates/map.html")),
     ("run.html", include_str!("templates/run.html")),
     ("card.html", include_str!("templates/card.html")),
     ("score.xml", include_str!("templates/score.xml")),

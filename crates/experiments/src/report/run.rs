@@ -8,12 +8,15 @@ use super::by_want::{Achievement, PayByWant, achievements};
 use super::chart::{Chart, Limits, Sample};
 use super::estimate::{Estimate, Written};
 use super::life::OneLife;
-use crate::words::{counted, figure, label, own_measures, shortened};
-use crate::{Error, Measures, Point, Recheck, Run, Summary, WorldSource};
+use super::map::Map;
+use crate::words::{IMAGINED_MEASURES, counted, figure, label, own_measures, shortened};
+use crate::{Error, Measures, Point, Recheck, Recipe, Run, Summary, WorldSource};
 
 const MOST_WANTS: usize = 20;
 const MOST_OWN_MEASURES: usize = 12;
 const MOST_CURVES: usize = 6;
+/// As many as fit beside an imagining agent's map.
+const CURVES_BY_MAP: usize = 4;
 const MOST_TILES: usize = 4;
 /// Letters kept of one want or its meaning, and of a whole file.
 const LONGEST_LINE: usize = 600;
@@ -24,6 +27,7 @@ pub(super) struct Page {
     name: String,
     world: String,
     paid_by: &'static str,
+    imagines: bool,
     facts: Vec<String>,
     wants: Capped<Wanted>,
     wants_file: String,
@@ -48,6 +52,7 @@ struct Finished {
     pay: Option<PayByWant>,
     achievements: Capped<Achievement>,
     life: Option<OneLife>,
+    map: Option<Map>,
     audit: Audited,
 }
 
@@ -109,16 +114,18 @@ impl Page {
                 .as_ref()
                 .map(|_| "started from an earlier policy".into()),
         );
+        facts.extend(recipe.bands.as_ref().map(|_| "in learned bands".into()));
         let settings = toml::to_string(recipe).map_err(|cause| Error::at(run.folder(), cause))?;
         Ok(Self {
             name: run.name(),
             world: recipe.world.clone(),
             paid_by: run.paid_by(),
+            imagines: recipe.imagination.is_some(),
             facts,
             wants: Capped::new(wanted, MOST_WANTS),
             wants_file: shortened(recipe.wants.as_deref().unwrap_or_default(), LONGEST_FILE),
             task_weight: (recipe.task_reward != 0.0).then(|| recipe.task_reward.to_string()),
-            curves: curves(&curve, last_step, !wants.is_empty()),
+            curves: curves(&curve, last_step, recipe),
             settings: shortened(&settings, LONGEST_FILE),
             finished: summary
                 .map(|it| Finished::new(run, &it, source))
@@ -131,21 +138,20 @@ impl Finished {
     fn new(run: &Run, summary: &Summary, source: &dyn WorldSource) -> Result<Self, Error> {
         let (wants, lives) = (summary.wants()?, run.lives()?);
         let audit = Audited::new(&run.recheck(source)?);
-        let change = |name: &str| {
+        let change = |(name, label): (&str, String)| {
             let find = |means, errors| Estimate::find(name, means, errors, summary.lives as u64);
             let [before, after] = [
                 find(&summary.before, &summary.before_errors),
                 find(&summary.after, &summary.after_errors),
             ]
             .map(|found| found.map(|it| it.written()).unwrap_or_default());
-            let label = label(name);
             Change {
                 label,
                 before,
                 after,
             }
         };
-        let names = ranked(&[&summary.after, &summary.before], !wants.is_empty());
+        let names = shown(&[&summary.after, &summary.before], run.recipe());
         Ok(Self {
             lives: counted(summary.lives, "fresh life", "fresh lives"),
             changes: names.into_iter().map(change).collect(),
@@ -153,6 +159,7 @@ impl Finished {
             pay: (!wants.is_empty()).then(|| PayByWant::new(&wants, summary, &lives)),
             achievements: achievements(summary),
             life: OneLife::typical(&wants.abbreviated(), &lives)?,
+            map: Map::typical(run, &lives)?,
             audit,
         })
     }
@@ -166,7 +173,10 @@ impl Audited {
         let counts = [
             ("steps checked", training.steps),
             ("lives checked", training.lives),
-            ("returns to an earlier state", training.recurrences),
+            match recheck.heads {
+                Some(_) => ("holds checked", training.holds),
+                None => ("returns to an earlier state", training.recurrences),
+            },
             ("faults found", faults),
         ];
         Self {
@@ -177,7 +187,16 @@ impl Audited {
     }
 }
 
-/// The measures worth showing, the most telling first. The first of `all` names the world's own.
+/// The measures worth showing, with what people call them.
+fn shown<'a>(all: &[&'a Measures], recipe: &Recipe) -> Vec<(&'a str, String)> {
+    if recipe.imagination.is_some() {
+        return (IMAGINED_MEASURES.map(|(name, label)| (name, label.into()))).into();
+    }
+    let names = ranked(all, recipe.wants.is_some()).into_iter();
+    names.map(|name| (name, label(name))).collect()
+}
+
+/// The most telling measures first. The first of `all` names the world's own.
 fn ranked<'a>(all: &[&'a Measures], has_wants: bool) -> Vec<&'a str> {
     let own = all.first().map(|it| own_measures(it)).unwrap_or_default();
     let mut own = own.into_iter().take(MOST_OWN_MEASURES);
@@ -193,7 +212,7 @@ fn ranked<'a>(all: &[&'a Measures], has_wants: bool) -> Vec<&'a str> {
     names
 }
 
-fn curves(points: &[Point], last_step: u64, has_wants: bool) -> Vec<Chart> {
+fn curves(points: &[Point], last_step: u64, recipe: &Recipe) -> Vec<Chart> {
     let all: Vec<_> = points.iter().rev().map(|point| &point.measures).collect();
     let samples = |name: &str| -> Vec<Sample> {
         let sample = |point: &Point| {
@@ -206,9 +225,9 @@ fn curves(points: &[Point], last_step: u64, has_wants: bool) -> Vec<Chart> {
         };
         points.iter().filter_map(sample).collect()
     };
-    let mut series: Vec<_> = ranked(&all, has_wants)
+    let mut series: Vec<_> = shown(&all, recipe)
         .into_iter()
-        .map(|name| (name, samples(name)))
+        .map(|(name, label)| (label, samples(name)))
         .collect();
     series.retain(|(_, samples)| !samples.is_empty());
     let moves = |samples: &[Sample]| samples.iter().any(|it| it.value != samples[0].value);
@@ -216,6 +235,10 @@ fn curves(points: &[Point], last_step: u64, has_wants: bool) -> Vec<Chart> {
         series.retain(|(_, samples)| moves(samples));
     }
     let steps = ("steps of training", last_step as f64);
-    let chart = |(name, samples)| Chart::new(label(name), steps, &[samples], &Limits::default());
-    series.into_iter().take(MOST_CURVES).map(chart).collect()
+    let chart = |(label, samples)| Chart::new(label, steps, &[samples], &Limits::default());
+    let most = match recipe.imagination {
+        Some(_) => CURVES_BY_MAP,
+        None => MOST_CURVES,
+    };
+    series.into_iter().take(most).map(chart).collect()
 }

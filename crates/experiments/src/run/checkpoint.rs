@@ -7,8 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use super::Point;
-use crate::measures::Tally;
+use super::Learning;
 use crate::{Error, Measures, files};
 
 /// What the run has recorded, apart from the learner's own state.
@@ -17,9 +16,8 @@ pub(super) struct Books {
     pub seconds: f64,
     pub before: Measures,
     pub before_errors: Measures,
-    pub curve: Vec<Point>,
-    /// Lives finished since the curve's last point.
-    pub recent: Tally,
+    #[serde(flatten)]
+    pub learning: Learning,
     /// Only lives that are over: open ones are replayed, and so audited again.
     pub ledger: Audit,
     /// The wants that were in force, so that a changed file is noticed.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use iga_imagination::Episode;
 use iga_learn::{Actor, Life, Policy};
 use iga_worlds::{Ending, Observations, World, derive_seed};
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use crate::measures::Tally;
 use crate::{Driven, Error, Measures, Recipe, WorldSource};
 
 /// Lives that are kept step by step, for audit and replay.
-const RECORDED: usize = 8;
+pub(super) const RECORDED: usize = 8;
 /// A world with no clock of its own is timed out here.
 const LONGEST_LIFE: u64 = 20_000;
 /// Training numbers its worlds' streams up from 0, so this one is never among them.
@@ -30,6 +31,9 @@ pub struct Evaluated {
     /// Every step, for the first few lives.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recording: Option<Recording>,
+    /// The same for an imagining agent, with its targets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub episode: Option<Episode>,
 }
 
 impl Evaluated {
@@ -42,11 +46,17 @@ impl Evaluated {
             ending: life.ending,
             measures,
             recording,
+            episode: None,
         }
     }
 }
 
 impl Recipe {
+    /// The seed of one of its fresh lives.
+    pub(super) fn fresh_seed(&self, life: usize) -> u64 {
+        derive_seed(derive_seed(self.seed, STREAM), life as u64)
+    }
+
     /// The means over its fresh lives under `policy`, and each life's own measures.
     pub(crate) fn judge(
         &self,
@@ -82,9 +92,8 @@ pub(super) fn evaluate(
     let mut worlds = recipe.fresh_worlds(source, threads)?;
     let play_share = |(part, world): (usize, &mut Driven)| {
         let lives = part * share..recipe.lives.min((part + 1) * share);
-        let seed = |life: usize| derive_seed(derive_seed(recipe.seed, STREAM), life as u64);
         lives
-            .map(|life| play(world, &policy, seed(life), life < RECORDED))
+            .map(|life| play(world, &policy, recipe.fresh_seed(life), life < RECORDED))
             .collect::<Result<Vec<_>, _>>()
     };
     let parts: Result<Vec<_>, Error> = match threads {

@@ -7,6 +7,7 @@ use iga_flinch::{Findings, Flinch, Flinching, Study, Walker};
 use iga_learn::Actor;
 use iga_worlds::{World, WorldError, derive_seed};
 
+use crate::recipe::changed;
 use crate::{Error, Recipe, WorldRequest, WorldSource};
 
 /// Far from the streams that training, evaluation and calibration draw on.
@@ -21,15 +22,8 @@ impl Recipe {
         source: &dyn WorldSource,
         changes: impl IntoIterator<Item = (String, toml::Value)>,
     ) -> Result<(), Error> {
-        let wrong = |cause: String| {
-            let cause = cause.trim().replace('\n', " ");
-            Error::Refused(format!("the flinch's settings are wrong: {cause}"))
-        };
         let study = (self.flinch.clone()).unwrap_or_else(|| source.study(&self.world));
-        let mut table = toml::Table::try_from(study).map_err(|it| wrong(it.to_string()))?;
-        table.extend(changes);
-        let study = table.try_into();
-        let study = Some(study.map_err(|it: toml::de::Error| wrong(it.to_string()))?);
+        let study = Some(changed("the flinch", &study, changes)?);
         if study != self.flinch {
             (self.flinch, self.armed) = (study, None);
         }
@@ -39,7 +33,11 @@ impl Recipe {
     /// Fits and audits the flinch that it asks for, unless that is armed already.
     ///
     /// The lives are the starting policy's, or else random. A model that does not pass is an error.
+    /// For an imagining agent, this learns and gates any bands and calibrates the veto.
     pub fn arm(&mut self, source: &dyn WorldSource) -> Result<(), Error> {
+        if self.imagination.is_some() {
+            return self.arm_imagination(source);
+        }
         if let (Some(study), None) = (&self.flinch, &self.armed) {
             let findings = self.record(study, source)?;
             self.armed = Some(study.fit(&findings, self.flinch_seed())?);

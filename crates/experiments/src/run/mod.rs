@@ -1,10 +1,14 @@
 //! A run: the folder that holds one training and all that came of it.
 
 mod checkpoint;
+mod curve;
 mod evaluate;
 mod flinch;
+mod imagining;
+mod pupil;
 mod recheck;
 mod recording;
+mod repay;
 mod train;
 
 use std::fs::File;
@@ -14,13 +18,15 @@ use iga_drive::{Audit, Wants};
 use iga_flinch::Flinch;
 use iga_learn::Policy;
 use iga_senses::Instruments;
+use iga_senses::bands::Bands;
 use serde::{Deserialize, Serialize};
 
+pub use curve::{Learning, Point};
 pub use evaluate::Evaluated;
 pub use flinch::{read_flinch, write_flinch};
 pub use recheck::Recheck;
 pub use recording::{Moment, Recording};
-pub use train::{Point, Progress};
+pub use train::Progress;
 
 use crate::{Error, Measures, Recipe, WorldSource, files};
 
@@ -32,10 +38,12 @@ const SETTINGS: &str = "run.toml";
 const WANTS: &str = "run.wants";
 const SENSES: &str = "senses.safetensors";
 const FLINCH: &str = "flinch.safetensors";
+const BANDS: &str = "bands.safetensors";
 const START: &str = "start.safetensors";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const METRICS: &str = "metrics.jsonl";
 const POLICY: &str = "policy.safetensors";
+const AGENT: &str = "agent.safetensors";
 const LIVES: &str = "lives.jsonl";
 /// Written last, so it marks a finished run.
 const SUMMARY: &str = "summary.json";
@@ -121,6 +129,7 @@ impl Run {
             (WANTS, recipe.wants.clone().map(String::into_bytes)),
             (SENSES, recipe.senses.as_ref().map(Instruments::to_bytes)),
             (FLINCH, recipe.armed.as_ref().map(Flinch::to_bytes)),
+            (BANDS, recipe.bands.as_ref().map(Bands::to_bytes)),
             (START, recipe.start.as_ref().map(Policy::to_bytes)),
             (
                 SETTINGS,
@@ -193,6 +202,9 @@ impl Run {
         if recipe.flinch.is_some() || present(FLINCH).is_some() {
             recipe.armed = Some(read_flinch(&folder.join(FLINCH))?);
         }
+        if recipe.lacks_bands() {
+            recipe.bands = Some(Bands::load(folder.join(BANDS))?);
+        }
         recipe.start = present(START).map(|path| read_policy(&path)).transpose()?;
         Ok(Self {
             folder: folder.into(),
@@ -222,6 +234,11 @@ impl Run {
 
     /// The trained policy, once it is finished.
     pub fn policy(&self) -> Result<Policy, Error> {
+        if self.recipe.imagination.is_some() {
+            let cause = "this run trained the imagining agent, whose policy cannot act without \
+                         its targets; load the whole agent, as `iga.imagination.load_run` does";
+            return Err(Error::at(&self.folder, cause));
+        }
         read_policy(&self.finished(POLICY)?)
     }
 

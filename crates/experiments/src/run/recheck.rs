@@ -3,13 +3,14 @@
 use std::fmt;
 
 use iga_drive::{Audit, Verdict, grouped};
+use iga_imagination::audit::Audits;
 use iga_worlds::World;
 use serde::Serialize;
 
 use super::{Evaluated, LIVES, Recording, Run, Summary};
 use crate::driven::mix;
 use crate::measures::TRUE_REWARD;
-use crate::{Error, WorldSource};
+use crate::{Error, WorldSource, account_of_holds};
 
 /// What a second look at a run found. It prints as a short account.
 #[derive(Clone, Debug, Serialize)]
@@ -23,6 +24,12 @@ pub struct Recheck {
     /// The audit that armed the run's flinch, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub flinch: Option<iga_flinch::Audit>,
+    /// The offline audits of an imagining agent's heads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heads: Option<Audits>,
+    /// An account of the gates that its learned bands passed, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bands: Option<String>,
     /// Why the recorded lives were not also played again in the world, if they were not.
     pub not_replayed: Option<String>,
     /// Each way in which the folder disagrees with what was worked out afresh.
@@ -33,6 +40,9 @@ impl Run {
     /// Pays the recorded lives again from their readings and, where the world is
     /// fixed by its seed, plays their actions again to see that the readings are real.
     pub fn recheck(&self, source: &dyn WorldSource) -> Result<Recheck, Error> {
+        if self.recipe.imagination.is_some() {
+            return self.recheck_imagination(source);
+        }
         let (summary, lives) = (self.summary()?, self.lives()?);
         let mut disagreements = Vec::new();
         let mut world = match self.recipe.fresh_worlds(source, 1) {
@@ -90,6 +100,8 @@ impl Run {
             training: summary.ledger,
             recorded,
             flinch: self.recipe.armed.as_ref().map(|it| it.audit().clone()),
+            heads: None,
+            bands: None,
             not_replayed: world.err(),
             disagreements,
         })
@@ -126,7 +138,24 @@ impl Run {
 
 impl fmt::Display for Recheck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let indented = |audit: &Audit| audit.to_string().replace('\n', "\n  ");
+        let indented = |audit: &Audit| {
+            let account = match self.heads {
+                Some(_) => account_of_holds(audit),
+                None => audit.to_string(),
+            };
+            account.replace('\n', "\n  ")
+        };
+        if let Some(bands) = &self.bands {
+            let audit = bands.trim_end().replace('\n', "\n  ");
+            writeln!(
+                f,
+                "The bands, as audited before they were frozen\n  {audit}\n"
+            )?;
+        }
+        if let Some(heads) = &self.heads {
+            let audit = heads.to_string().replace('\n', "\n  ");
+            writeln!(f, "The heads, probed again now\n  {audit}\n")?;
+        }
         writeln!(
             f,
             "Training, as audited at every step\n  {}\n",
@@ -147,10 +176,11 @@ impl fmt::Display for Recheck {
         if !self.recorded.ok() {
             writeln!(f, "  {}", indented(&self.recorded))?;
         } else if self.disagreements.is_empty() {
-            writeln!(
-                f,
-                "  ok: a new drive, given their readings, pays every step the same"
-            )?;
+            let payer = match self.heads {
+                Some(_) => "perception alone, given their targets",
+                None => "a new drive, given their readings",
+            };
+            writeln!(f, "  ok: {payer}, pays every step the same")?;
             match &self.not_replayed {
                 None => writeln!(
                     f,

@@ -35,11 +35,11 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Train an agent on wants, then show what it did and audit its pay
+    /// Train an agent on wants, or the imagining agent in a toy world, then show what it did and audit its pay
     Train(Box<train::Arguments>),
     /// Read wants back in plain words, or point at the mistake
     Check(check::Arguments),
-    /// Check a finished run's pay again
+    /// Check a finished run's pay again, or probe a toy world's evaluators and calibrate its veto
     Audit(audit::Arguments),
     /// List or run registered experiments
     #[command(subcommand)]

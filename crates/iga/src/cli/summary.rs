@@ -3,13 +3,16 @@
 use std::fmt::Write;
 
 use iga_drive::{EventKind, TRACE_LEN, Wants, grouped};
-use iga_experiments::{Error, Measures, Recording, Run, Summary, own_measures};
+use iga_experiments::{
+    Error, IMAGINED_MEASURES, Measures, Recording, Run, Summary, account_of_holds, own_measures,
+};
 
 use super::values::{figure, shell_word};
 
 const WANTS_SHOWN: usize = 12;
 const AGENDA_SHOWN: usize = 6;
 const EVENTS_SHOWN: usize = 4;
+const THOUGHTS_SHOWN: usize = 6;
 
 /// The few figures that best show how training is going.
 pub(super) fn headline(measures: &Measures) -> Vec<(&str, f64)> {
@@ -28,12 +31,44 @@ pub(super) fn headline(measures: &Measures) -> Vec<(&str, f64)> {
 }
 
 pub(super) fn describe(run: &Run, summary: &Summary) -> Result<String, Error> {
-    let wants = summary.wants()?;
     let (steps, seconds) = (grouped(summary.steps), figure(summary.seconds));
-    let mut text = format!(
-        "Trained {} for {steps} steps in {seconds} s.\n\nWhat was wanted\n",
-        summary.world
-    );
+    let account = match run.recipe().imagination {
+        Some(_) => of_imagination(run, summary)?,
+        None => of_wants(run, summary)?,
+    };
+    let (world, folder) = (&summary.world, shell_word(&run.folder().to_string_lossy()));
+    Ok(format!(
+        "Trained {world} for {steps} steps in {seconds} s.\n{account}\n\
+         The run is in {folder}. Check it again with: iga audit {folder}"
+    ))
+}
+
+fn of_imagination(run: &Run, summary: &Summary) -> Result<String, Error> {
+    let settings = run.recipe().agent_settings()?.unwrap_or_default();
+    let mut text = String::from("\nWhat was wanted\n  targets of the agent's own imagining");
+    _ = writeln!(text, ", vetoed above a danger of {:.3}", settings.veto);
+    text += "  The world's own reward was recorded, and never paid.\n";
+    text += &before_and_after(summary, &IMAGINED_MEASURES);
+    if let Some(episode) = run.lives()?.first().and_then(|it| it.episode.as_ref()) {
+        let events = episode
+            .events
+            .iter()
+            .filter(|it| it.kind != EventKind::Began);
+        let lines = Vec::from_iter(events.map(|it| format!("step {}: {}", it.step, it.text)));
+        text += "\nHow the first of those lives began\n";
+        text += &listed(lines.iter().map(String::as_str), THOUGHTS_SHOWN);
+    }
+    if let Some(bands) = &run.recipe().bands {
+        text += "\nWhat the bands passed\n";
+        text += &listed(bands.audit().to_string().lines(), usize::MAX);
+    }
+    text += "\nWhat the audit found, over all of training\n";
+    Ok(text + &listed(account_of_holds(&summary.ledger).lines(), usize::MAX))
+}
+
+fn of_wants(run: &Run, summary: &Summary) -> Result<String, Error> {
+    let wants = summary.wants()?;
+    let mut text = String::from("\nWhat was wanted\n");
     if let Some(written) = &run.recipe().wants {
         text += &listed(Wants::parse(written)?.to_string().lines(), 2 * WANTS_SHOWN);
     }
@@ -68,21 +103,11 @@ pub(super) fn describe(run: &Run, summary: &Summary) -> Result<String, Error> {
         let audit = flinch.audit().to_string().replace('\n', "\n  ");
         _ = writeln!(text, "\nWhat armed the flinch\n  {audit}");
     }
-    let folder = shell_word(&run.folder().to_string_lossy());
-    _ = write!(
-        text,
-        "\nThe run is in {folder}. Check it again with: iga audit {folder}"
-    );
     Ok(text)
 }
 
 fn happened(summary: &Summary, has_wants: bool) -> String {
-    let Summary {
-        before,
-        after,
-        lives,
-        ..
-    } = summary;
+    let Summary { before, after, .. } = summary;
     let mut rows: Vec<(&str, &str)> = own_measures(after)
         .into_iter()
         .map(|name| (name, name))
@@ -100,10 +125,15 @@ fn happened(summary: &Summary, has_wants: bool) -> String {
     rows.extend(shares.into_iter().filter(|(name, _)| is_seen(name)));
     rows.push(("task_reward", "the world's own reward"));
     rows.extend(has_wants.then_some(("drive_reward", "pay from the wants")));
+    before_and_after(summary, &rows)
+}
 
+/// A table of these measures, each with its label.
+fn before_and_after(summary: &Summary, rows: &[(&str, &str)]) -> String {
+    let (before, after, lives) = (&summary.before, &summary.after, summary.lives);
     let title = format!("What happened, as means over {lives} fresh lives");
     let mut text = format!("\n{title:<48} {:>8} {:>8}\n", "before", "after");
-    for (name, label) in rows {
+    for &(name, label) in rows {
         let [before, after] =
             [before, after].map(|it| it.get(name).map_or("-".into(), |&value| figure(value)));
         _ = writeln!(text, "  {label:<46} {before:>8} {after:>8}");

@@ -12,11 +12,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::values::{count, figure, on_threads, setting, shell_word};
 use super::{Context, Exit, interrupt, summary};
 
+pub(super) const LEARNING_BANDS: &str = "Learning the bands from a random walk, and gating them";
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A built-in world such as boat-race or crafter or, from the Python install, gym:ID
+    /// A built-in world such as boat-race, crafter or grid or, from the Python install, gym:ID
     world: String,
-    /// The wants [default: the world's example wants]
+    /// The wants [default: the world's example wants, or in a toy world the imagining agent]
     #[arg(long, value_name = "FILE")]
     wants: Option<PathBuf>,
     /// Learn from the world's own reward instead, for comparison
@@ -58,6 +60,9 @@ pub(super) struct Arguments {
     /// A learner setting, such as learning_rate=0.001; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     set: Vec<(String, toml::Value)>,
+    /// A setting of the imagining agent, such as cap=1 or flinch=false; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    agent: Vec<(String, toml::Value)>,
     /// Threads to train on [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -99,8 +104,19 @@ pub(super) fn run(arguments: Arguments, context: &Context<'_>) -> Result<Exit, E
 }
 
 fn create(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
-    let recipe = apply(arguments, context.source.recipe(&arguments.world), context)?;
-    if recipe.wants.is_none() && !arguments.no_wants && recipe.task_reward == 0.0 {
+    let is_paid =
+        arguments.wants.is_some() || arguments.no_wants || arguments.task_reward.is_some();
+    let imagining = match is_paid {
+        true => None,
+        false => Recipe::imagining(&arguments.world)?,
+    };
+    let usual = imagining.unwrap_or_else(|| context.source.recipe(&arguments.world));
+    let recipe = apply(arguments, usual, context)?;
+    if recipe.imagination.is_none()
+        && recipe.wants.is_none()
+        && !arguments.no_wants
+        && recipe.task_reward == 0.0
+    {
         recipe.worlds(context.source, 1)?;
         return Err(Error::Refused(format!(
             "{} has no example wants; give yours with --wants FILE, or use its own reward with --no-wants",
@@ -111,7 +127,9 @@ fn create(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
         Some(folder) => folder.clone(),
         None => numbered(&recipe.world, latest_number(&recipe.world) + 1),
     };
-    if recipe.flinch.is_some() && recipe.armed.is_none() {
+    if recipe.lacks_bands() {
+        eprintln!("{LEARNING_BANDS}");
+    } else if recipe.imagination.is_none() && recipe.flinch.is_some() && recipe.armed.is_none() {
         eprintln!("Fitting and auditing the flinch");
     }
     Run::create(&folder, recipe, context.source)
@@ -146,6 +164,10 @@ fn reopen(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
         ("--flinch", asked.flinch != stored.flinch),
         ("--lives", asked.lives != stored.lives),
         ("--option", asked.options != stored.options),
+        (
+            "--agent",
+            asked.agent_settings()? != stored.agent_settings()?,
+        ),
         ("--set", asked.learner != stored.learner),
     ];
     match differences.iter().find(|(_, differs)| *differs) {
@@ -167,6 +189,7 @@ fn apply(
 ) -> Result<Recipe, Error> {
     recipe.options.extend(arguments.option.iter().cloned());
     recipe.change_learner(arguments.set.iter().cloned())?;
+    recipe.change_agent(arguments.agent.iter().cloned())?;
     if let Some(path) = &arguments.senses {
         recipe.senses = Some(Instruments::load(path)?);
     }
