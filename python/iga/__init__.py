@@ -1,6 +1,6 @@
 """State wants as text and pay an agent a reward that cannot be farmed."""
 
-from iga import envs, flinch, lab, senses
+from iga import envs, flinch, imagination, lab, senses
 from iga._core import __version__
 from iga.loops import find_loops
 from iga.policy import Policy
@@ -18,6 +18,7 @@ __all__ = [
     "envs",
     "find_loops",
     "flinch",
+    "imagination",
     "lab",
     "score",
     "senses",

@@ -104,14 +104,9 @@ def train(
         threads: Threads to train on; by default one a core.
         progress: Called with each new point of the learning curve.
     """
-    if not isinstance(world, str) and not callable(world):
-        raise TypeError(
-            f"world is {world!r}, but training needs several environments; give a name such as "
-            '"gym:CartPole-v1", or a function that makes one'
-        )
+    name = _name(world)
     if resume and out is None:
         raise ValueError("resume=True needs the run's folder in out=")
-    name = world if isinstance(world, str) else f"python:{getattr(world, '__name__', 'env')}"
     functions = Options(channels=channels) if channels else Options()
     callbacks = checked_callbacks({"channels": channels, "success": success})
     options = dict(options or {})
@@ -149,6 +144,15 @@ def train(
     run = Run(folder)
     run._functions = functions
     return run
+
+
+def _name(world: object) -> str:
+    if not isinstance(world, str) and not callable(world):
+        raise TypeError(
+            f"world is {world!r}, but training needs several environments; give a name such as "
+            '"gym:CartPole-v1", or a function that makes one'
+        )
+    return world if isinstance(world, str) else f"python:{getattr(world, '__name__', 'env')}"
 
 
 def _flinch_settings(flinch: bool | Wants | Mapping[str, Any]) -> str | None:

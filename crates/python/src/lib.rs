@@ -2,6 +2,7 @@
 
 mod drive;
 mod fleet;
+mod imagination;
 mod lab;
 mod loops;
 mod senses;
@@ -17,6 +18,7 @@ fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
         ("drive", drive::register),
         ("fleet", fleet::register),
+        ("imagination", imagination::register),
         ("lab", lab::register),
         ("loops", loops::register),
         ("senses", senses::register),

@@ -32,7 +32,7 @@ impl fmt::Display for Raised {
 impl std::error::Error for Raised {}
 
 /// Does a world's work in Python.
-pub(super) fn in_python<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, WorldError> {
+pub(crate) fn in_python<T>(work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T, WorldError> {
     Python::attach(|py| {
         work(py).map_err(|exception| {
             let text = describe(py, &exception).unwrap_or_else(|_| exception.to_string());

@@ -28,7 +28,7 @@ fn refuse(error: flinch::Error) -> PyErr {
 
 /// A model that has passed its audits.
 #[pyclass(module = "iga._core.training", frozen)]
-pub(super) struct Flinch(pub flinch::Flinch);
+pub(crate) struct Flinch(pub flinch::Flinch);
 
 #[pymethods]
 impl Flinch {

@@ -13,6 +13,9 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+pub(crate) use failure::{in_python, raise};
+pub(crate) use flinch::Flinch;
+pub(crate) use run::plain;
 pub(crate) use source::PythonWorlds;
 
 /// Runs the command line on `arguments`, which leave out the program's name, and returns its exit code.

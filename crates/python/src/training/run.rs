@@ -199,7 +199,7 @@ fn wait(
 }
 
 /// A value as dicts, lists and numbers.
-pub(super) fn plain<'py>(py: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
+pub(crate) fn plain<'py>(py: Python<'py>, value: &impl Serialize) -> PyResult<Bound<'py, PyAny>> {
     let text = serde_json::to_string(value).map_err(|it| PyValueError::new_err(it.to_string()))?;
     py.import("json")?.call_method1("loads", (text,))
 }

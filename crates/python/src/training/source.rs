@@ -122,6 +122,24 @@ pub(super) fn is_python(name: &str) -> bool {
 }
 
 impl PythonWorlds {
+    /// The source of `world`, with the functions that a caller gave for it.
+    pub(crate) fn with(
+        world: &str,
+        factory: Option<Py<PyAny>>,
+        success: Option<Py<PyAny>>,
+    ) -> PyResult<Self> {
+        if success.is_some() && !is_python(world) {
+            return Err(EnvError::new_err(format!(
+                "`{world}` runs in Rust and knows its own successes; leave `success` out"
+            )));
+        }
+        Ok(Self {
+            factory,
+            success,
+            ..Self::default()
+        })
+    }
+
     fn make_in(&self, py: Python<'_>, request: WorldRequest<'_>) -> PyResult<Vec<Box<dyn World>>> {
         let mut options = request.options.clone();
         let success = match (&self.success, options.remove(TERMINATION)) {
