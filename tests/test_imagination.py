@@ -191,3 +191,18 @@ def test_mistakes_are_named(changes, cause):
 def test_an_own_world_must_say_how_long_a_life_is():
     with pytest.raises(ValueError, match="give `life`"):
         Setup(Field, good=hill(GOAL, 0.3))
+
+
+def test_an_armed_flinch_guards_an_own_world():
+    class Cliff(Field):
+        def step(self, action):
+            seen, reward, done, cut, _ = super().step(action)
+            return seen, reward, done or bool(seen[0] == 0), cut, {"fell": float(seen[0] == 0)}
+
+    env = gymnasium.wrappers.TimeLimit(Cliff(), 30)
+    flinch = iga.flinch.fit(env, "never fell above 0.5", steps=20_000, held_out=5_000)
+    parts = {"latent": lambda seen: seen / 10, "good": hill(GOAL, 0.3), "life": 30, "support": 500}
+    parts["success"] = lambda _, info: not info["fell"]
+    agents = [Setup(Cliff, **parts, flinch=it).train(1500) for it in (flinch, None)]
+    guarded, bare = (agent.audit().figures["deaths"] for agent in agents)
+    assert guarded == 0 < bare

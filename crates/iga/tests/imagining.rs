@@ -52,7 +52,8 @@ fn a_toy_world_trains_the_imagining_agent_which_solves_it_unharmed() {
 #[test]
 fn without_the_flinch_it_dies_in_the_trap_and_those_lives_are_audited_too() {
     let home = tempdir().unwrap();
-    let line = "train trap-corridor --steps 1 --seed 2 --lives 8 --agent flinch=false --out run --resume";
+    let line =
+        "train trap-corridor --steps 1 --seed 2 --lives 8 --agent flinch=false --out run --resume";
     assert!(json(&home, line)["after"]["died"].as_f64().unwrap() > 0.0);
     exiting(0, &home, line);
     let audit = json(&home, "audit run");
