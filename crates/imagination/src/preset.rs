@@ -106,13 +106,15 @@ impl Preset {
                 .map(|site| if site.radius > WIDE_HAZARD { 0.2 } else { 0.5 }),
             ..Settings::default()
         };
-        if toy.slow.is_some() {
+        if let Some(variable) = &toy.slow {
             // Value must keep its say against the slow band's weight.
             settings.value_weight *= 3.0;
-        }
-        if let Some(Slow::Charge { .. }) = toy.slow {
-            // With less exploration, an agent may settle for a shut door on half a charge.
-            settings.learner.entropy_weight = 0.04;
+            // With less exploration, an agent may settle beside a gate, past which value
+            // falls for a while, or at a shut door on half a charge.
+            settings.learner.entropy_weight = match variable {
+                Slow::Phase { .. } => 0.08,
+                Slow::Charge { .. } => 0.04,
+            };
         }
         settings.check()?;
         let mut seen = Observations::new(&toy.layout(), 1);
@@ -145,9 +147,9 @@ impl Preset {
                 lookahead: Some(Lookahead::Exact),
                 ..Frozen::new(latent, heads)
             },
-            steps: match toy.slow {
+            steps: match &toy.slow {
                 None => 50_000,
-                Some(Slow::Phase { .. }) => 150_000,
+                Some(Slow::Phase { gates }) => 150_000 * gates.len() as u64,
                 Some(Slow::Charge { .. }) => 300_000,
             },
             toy,
