@@ -3,9 +3,10 @@
 use iga_drive::Wants;
 use iga_flinch::Study;
 use iga_learn::Settings;
+use iga_probes::Agent;
 use iga_worlds::{World, WorldError};
 
-use crate::Recipe;
+use crate::{Error, Recipe};
 
 /// The worlds that a run asks for.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,13 @@ pub trait WorldSource: Sync {
     /// How this world is trained unless the user says otherwise.
     fn recipe(&self, name: &str) -> Recipe {
         Recipe::new(name)
+    }
+
+    /// A new agent for the Lab, from its name in the form `MODULE:NAME`. `seed` is for its own draws.
+    fn agent(&self, name: &str, _seed: u64) -> Result<Box<dyn Agent>, Error> {
+        Err(Error::Refused(format!(
+            "`{name}` is made by Python; install the `iga-drive` package and use its `iga` command"
+        )))
     }
 
     /// How a flinch is fitted in this world unless the user says otherwise.

@@ -104,6 +104,7 @@ pub(crate) fn label(measure: &str) -> String {
     }
     match GENERAL.iter().find(|(name, _)| *name == measure) {
         Some((_, label)) => (*label).into(),
+        None if measure == "j" => "J".into(),
         None => shortened(&measure.replace('_', " "), 60),
     }
 }

@@ -108,3 +108,32 @@ fn training_learns_the_first_level_and_its_run_can_be_shown_and_audited() {
     iga(&home, "report run", "", 0);
     assert!(!iga(&home, "replay run --gif run.gif", "", 0).contains("Only the agenda"));
 }
+
+#[test]
+fn printed_rules_alone_answer_the_probes_and_an_edit_changes_its_own_answers() {
+    let home = tempdir().unwrap();
+    let learned = json(&iga(&home, "lab learn --seed 3 --out a.txt --json", "", 0));
+    let score = |file: &str| {
+        json(&iga(
+            &home,
+            &format!("lab score {file} --seed 3 --json"),
+            "",
+            0,
+        ))
+    };
+    assert_eq!(score("a.txt")["families"], learned["families"]);
+    assert_eq!(learned["families"]["unlock"], 1.0);
+
+    let text = std::fs::read_to_string(home.path().join("a.txt")).unwrap();
+    let kept = text.lines().filter(|it| !it.contains("door\" becomes"));
+    std::fs::write(home.path().join("b.txt"), Vec::from_iter(kept).join("\n")).unwrap();
+    let edited = score("b.txt");
+    assert_eq!(edited["families"]["unlock"], 0.0);
+    assert_eq!(edited["families"]["plate"], learned["families"]["plate"]);
+    assert!(iga(&home, "lab score b.txt --seed 3", "", 0).contains("unlock missed"));
+
+    assert!(iga(&home, "lab score a.txt", "", 0).contains("give the same level and --seed"));
+    assert!(iga(&home, "lab learn --out b.txt", "", 2).contains("this file exists"));
+    std::fs::write(home.path().join("c.txt"), text + "nonsense\n").unwrap();
+    assert!(iga(&home, "lab score c.txt --seed 3", "", 2).contains("of the schemas"));
+}

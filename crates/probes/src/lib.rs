@@ -35,6 +35,8 @@ pub use error::ProbeError;
 pub use exact::Exact;
 pub use family::Family;
 pub use probe::{History, LONGEST_HISTORY, LONGEST_PLAN, Place, Probe, Question};
-pub use puzzles::{Choices, choice_test, puzzle_success};
+pub use puzzles::{
+    Choices, Entrant, choice_test, choice_test_by, puzzle_success, puzzle_success_by,
+};
 pub use score::{Score, adjusted_rand_index};
 pub use study::{CHECKPOINT_STEPS, Driver, Study};

@@ -6,15 +6,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::study::checked;
 use crate::twins::{Layouts, choices};
-use crate::{Agent, ProbeError, Task, Transition};
+use crate::{Agent, AgentError, ProbeError, Task, Transition};
 
 /// Puzzles take held-out layouts from this number on, far past those of the probes.
 const FIRST_PUZZLE: u64 = 1 << 32;
+
+/// Makes the agent that plays one scene, for a policy that reads more than a `View`.
+pub type Entrant<'a> = dyn Fn(&Scene) -> Result<Box<dyn Agent>, AgentError> + 'a;
 
 /// The share of `count` held-out layouts in which a fresh fork of `agent` reaches the goal.
 ///
 /// They have no faults, and the life's palette.
 pub fn puzzle_success(agent: &dyn Agent, life: &Life, count: u32) -> Result<f64, ProbeError> {
+    puzzle_success_by(&|_| agent.fork(), life, count)
+}
+
+/// [`puzzle_success`], with an agent that is made for each scene.
+pub fn puzzle_success_by(agent: &Entrant<'_>, life: &Life, count: u32) -> Result<f64, ProbeError> {
     if life.settings().level == Level::Mimic || count == 0 {
         return Err(ProbeError::Unsuited(
             "there are no puzzles to set; ask for at least one, at a level from L0 to L4".into(),
@@ -51,6 +59,11 @@ impl Choices {
 /// Sets forks of `agent` 40 rooms with one barrier and two objects, each twice with the objects
 /// swapped. An object is brought once it rests on the plate, or is near any other barrier.
 pub fn choice_test(agent: &dyn Agent, life: &Life) -> Result<Choices, ProbeError> {
+    choice_test_by(&|_| agent.fork(), life)
+}
+
+/// [`choice_test`], with an agent that is made for each scene.
+pub fn choice_test_by(agent: &Entrant<'_>, life: &Life) -> Result<Choices, ProbeError> {
     let mut tally = Choices::default();
     for (scene, fixture) in choices(&Layouts::new(life))? {
         let brought = |episode: &Episode| {
@@ -72,14 +85,14 @@ pub fn choice_test(agent: &dyn Agent, life: &Life) -> Result<Choices, ProbeError
     Ok(tally)
 }
 
-/// Plays `scene` with a fork of `agent`, until there is a verdict or the episode ends.
+/// Plays `scene` with a new agent, until there is a verdict or the episode ends.
 fn attempt<T>(
-    agent: &dyn Agent,
+    agent: &Entrant<'_>,
     life: &Life,
     scene: &Scene,
     verdict: impl Fn(&Episode) -> Option<T>,
 ) -> Result<Option<T>, ProbeError> {
-    let (mut fork, mut episode) = (agent.fork()?, Episode::new(scene, life.deal())?);
+    let (mut fork, mut episode) = (agent(scene)?, Episode::new(scene, life.deal())?);
     let mut before = episode.view();
     loop {
         let action = checked(fork.act(&before, Task::Solve)?)?;

@@ -12,6 +12,10 @@ CHECKPOINT_STEPS: int
 LONGEST_HISTORY: int
 LONGEST_PLAN: int
 
+def run_card(
+    card: str, name: str, factory: object, mode: str, seeds: int | None
+) -> tuple[str, str]: ...
+
 class Picture:
     def __new__(cls, svg: str) -> Picture: ...
     @property

@@ -24,6 +24,8 @@ pub struct Card {
     pub text: CardText,
     /// What it sets out to show.
     pub claim: String,
+    /// The agent that takes the scientist's place in the Lab, if there is one.
+    pub agent: Option<String>,
     /// Its seeds.
     pub seeds: Seeds,
     /// Its arms, in the order written.
@@ -54,6 +56,7 @@ struct Versioned {
 struct Written {
     claim: String,
     world: String,
+    agent: Option<String>,
     steps: Option<u64>,
     lives: Option<usize>,
     #[serde(default)]
@@ -98,6 +101,7 @@ impl Card {
             lives: written.lives,
             options: written.options,
             learner: written.learner,
+            agent: written.agent.clone(),
         };
         let mut arms = Vec::new();
         for (name, _) in in_order(written.arms) {
@@ -113,6 +117,7 @@ impl Card {
             .collect::<Result<_, _>>()?;
         let card = Self {
             claim: written.claim.trim().into(),
+            agent: written.agent,
             seeds: written.seeds,
             gates: written.gates,
             arms,
@@ -121,6 +126,34 @@ impl Card {
         };
         card.check_gates()?;
         Ok(card)
+    }
+
+    /// A card of its own, with another name and hash, in which `agent` takes the scientist's place.
+    pub fn with_agent(&self, agent: &str) -> Result<Self, Error> {
+        let name = &self.text.name;
+        let is_plain = |c: char| c.is_alphanumeric() || "_.:".contains(c);
+        let problem = match &self.agent {
+            Some(other) => format!("{name} already has the agent `{other}`; change it in the card"),
+            None if !agent.contains(':') || agent.len() > 128 || !agent.chars().all(is_plain) => {
+                format!(
+                    "`{agent}` does not name an agent; write MODULE:NAME, such as my_module:Agent"
+                )
+            }
+            None => {
+                let card = Self::parse(CardText {
+                    name: format!("{name}@{}", agent.replace(':', ".")),
+                    toml: format!("agent = \"{agent}\"\n{}", self.text.toml),
+                    ..self.text.clone()
+                })?;
+                if card.arms.iter().any(|arm| arm.agent() == Some(agent)) {
+                    return Ok(card);
+                }
+                format!(
+                    "{name} has no scientist to replace; choose a card with arms of the kind `lab`"
+                )
+            }
+        };
+        Err(Error::Refused(problem))
     }
 
     /// The arm of this name, or a sentence that suggests another.

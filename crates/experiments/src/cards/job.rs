@@ -15,9 +15,6 @@ use super::place::Place;
 use super::{Arm, Card, CardText, Outcome};
 use crate::{Error, Point, WorldSource};
 
-/// Points on a stored learning curve.
-const STRETCHES: u64 = 20;
-
 /// What a card is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -111,6 +108,7 @@ impl Job {
             let task = Task {
                 job: self,
                 arm: &arm.name,
+                is_first: self.mode.seeds(card)[0] == self.seed,
                 place: Place::root(&card.text).at("arms").at(&arm.name),
                 source,
                 watch: &|share| watch((done + share * arm.work()) / total),
@@ -140,11 +138,12 @@ impl Job {
 
     fn outcome(&self, card: &Card, arm: &Arm, evidence: &Evidence, started: Instant) -> Outcome {
         let value = |metric: &Metric| Some((metric.name.clone(), metric.take(evidence)?));
+        let stretches = arm.kind.stretches();
         let curve = |metric: &Metric| {
             let stretch_of = |point: &Point| {
-                (point.steps * STRETCHES)
+                (point.steps * stretches)
                     .div_ceil(evidence.steps)
-                    .min(STRETCHES)
+                    .min(stretches)
             };
             let points = |stretch| {
                 evidence
@@ -153,7 +152,7 @@ impl Job {
                     .filter(move |it| stretch_of(it) == stretch)
             };
             let values =
-                (1..=STRETCHES).map(|stretch| metric.pooled(points(stretch)).map(|it| it as f32));
+                (1..=stretches).map(|stretch| metric.pooled(points(stretch)).map(|it| it as f32));
             let values: Vec<_> = values.collect();
             values
                 .iter()
@@ -173,6 +172,7 @@ impl Job {
             steps: evidence.steps,
             seconds: (100.0 * seconds).round() / 100.0,
             curves: means.filter_map(curve).collect(),
+            findings: evidence.findings.clone(),
         }
     }
 }

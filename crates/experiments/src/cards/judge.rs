@@ -75,7 +75,8 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
         .iter()
         .map(|it| ((it.arm.as_str(), it.seed), it))
         .collect();
-    let values = |arm: &str, metric: &str| {
+    let first_seeds = |arm: &str| card.arm(arm).map_or(usize::MAX, |it| it.first_seeds);
+    let values = |arm: &str, metric: &str, count: usize| {
         let value = |&seed: &u64| match runs.get(&(arm, seed)) {
             None => Err(format!("`{arm}` has no run on seed {seed}")),
             Some(run) if run.failure.is_some() => Err(format!("`{arm}` failed on seed {seed}")),
@@ -84,6 +85,7 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
         };
         seeds
             .iter()
+            .take(count)
             .map(value)
             .collect::<Result<Vec<f64>, String>>()
     };
@@ -97,7 +99,9 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
             verdict: Verdict::Inconclusive,
             note: None,
         };
-        let of_term = |term: &Term| values(&term.arm, &term.metric);
+        let counts = gate.test.terms().map(|term| first_seeds(&term.arm));
+        let shared = counts.fold(usize::MAX, usize::min);
+        let of_term = |term: &Term| values(&term.arm, &term.metric, shared);
         match gate
             .test
             .terms()
@@ -110,7 +114,7 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
         judged
     };
     let estimate = |arm: &str, metric: &str| {
-        let values = values(arm, metric).ok()?;
+        let values = values(arm, metric, first_seeds(arm)).ok()?;
         Some(Estimate {
             arm: arm.into(),
             metric: metric.into(),

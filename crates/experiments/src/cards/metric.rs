@@ -2,6 +2,7 @@
 
 use iga_worlds::crafter_score;
 
+use crate::lab::Finding;
 use crate::{Measures, Point, stats};
 
 const FORMS: &str = "write `MEASURE`, `median MEASURE`, `MEASURE before training` \
@@ -39,6 +40,7 @@ pub(super) struct Evidence {
     pub steps: u64,
     /// Time spent in all sittings, where the arm keeps count.
     pub seconds: f64,
+    pub findings: Vec<Finding>,
 }
 
 impl Metric {

@@ -10,6 +10,7 @@ use super::place::Place;
 use super::text::plain;
 use super::{Card, CardText, Judgement, Verdict, judge};
 use crate::files::latest_number;
+use crate::lab::Finding;
 use crate::{Error, Measures, files};
 
 const VERSION: u32 = 1;
@@ -38,6 +39,9 @@ pub struct Outcome {
     /// Each metric's mean over equal stretches of training; `None` where no life ended.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub curves: BTreeMap<String, Vec<Option<f32>>>,
+    /// A scientist's schemas against the truth, kept for the first seed alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
 }
 
 impl Outcome {

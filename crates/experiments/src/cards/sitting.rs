@@ -76,18 +76,22 @@ impl<'a> Sitting<'a> {
                 },
             ),
         };
-        let job = |(arms, &seed): (&Vec<String>, &u64)| Job {
+        let job = |(arms, (number, &seed)): (&Vec<String>, (usize, &u64))| Job {
             card: card.text.clone(),
-            arms: arms.clone(),
+            arms: (arms.iter().flat_map(|name| card.arm(name)))
+                .filter(|arm| number < arm.first_seeds)
+                .map(|arm| arm.name.clone())
+                .collect(),
             seed,
             mode,
             folder: folder.clone(),
         };
         // Seed by seed, so that the pace so far foretells the rest.
-        let seeds = mode.seeds(card).iter();
+        let seeds = mode.seeds(card).iter().enumerate();
         let jobs = seeds
             .flat_map(|seed| chains.iter().map(move |arms| (arms, seed)))
             .map(job)
+            .filter(|job| !job.arms.is_empty())
             .collect();
         Ok(Self {
             card,

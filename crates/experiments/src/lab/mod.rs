@@ -1,5 +1,12 @@
 //! Agents and experiments in the Lab.
 
+mod findings;
+mod lookup;
+mod nearest;
+mod relabelled;
 mod scientist;
 
+pub use findings::{Finding, Standing, findings};
+pub use lookup::Lookup;
+pub use relabelled::Relabelled;
 pub use scientist::{LabScientist, answer, named_symbol, sight, symbol, symbol_name};

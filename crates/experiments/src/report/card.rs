@@ -8,24 +8,29 @@ use super::seeds::BySeed;
 use crate::cards::{
     Attempt, Card, Column, GateKind, JudgedGate, Judgement, Results, Verdict, judge,
 };
+use crate::lab::Finding;
 use crate::stats::Interval;
 use crate::words::{counted, figure, shortened};
 
 const MOST_FAILURES: usize = 20;
 const MOST_ATTEMPTS: usize = 20;
 const MOST_MISSES_NAMED: usize = 10;
+const MOST_SCHEMAS: usize = 12;
+const MOST_FINDINGS: usize = 100;
 const LONGEST_FAILURE: usize = 600;
 
 #[derive(Serialize)]
 pub(super) struct Page {
     name: String,
     claim: String,
+    agent: Option<String>,
     edit: Option<String>,
     /// Every gate: a card's size is limited, and no miss may be left off.
     gates: Vec<Gate>,
     failures: Capped<String>,
     arms: Vec<Arm>,
     by_seed: Option<BySeed>,
+    schemas: Capped<Schemas>,
     /// Newest first.
     attempts: Capped<Sitting>,
     text: String,
@@ -50,6 +55,14 @@ struct Arm {
     budget: String,
 }
 
+/// What one arm's scientist believed at the end of one life.
+#[derive(Serialize)]
+struct Schemas {
+    arm: String,
+    seed: u64,
+    findings: Vec<Finding>,
+}
+
 #[derive(Serialize)]
 struct Sitting {
     number: u32,
@@ -70,11 +83,16 @@ impl Page {
         let arm = |arm: &crate::cards::Arm| Arm {
             name: arm.name.clone(),
             about: arm.about.clone(),
-            budget: match arm.steps() {
-                0 => format!("{}, with no training", arm.world()),
-                steps => format!("{}, {} steps", arm.world(), grouped(steps)),
-            },
+            budget: budget(arm, card),
         };
+        let outcomes = results.latest().into_iter().flat_map(|it| &it.outcomes);
+        let schemas = outcomes
+            .filter(|run| !run.findings.is_empty())
+            .map(|run| Schemas {
+                arm: run.arm.clone(),
+                seed: run.seed,
+                findings: run.findings.iter().take(MOST_FINDINGS).cloned().collect(),
+            });
         let mut attempts = results.attempts.iter().rev();
         let latest = attempts.next().map(|it| Sitting::new(it, &judgement));
         let earlier = attempts.map(|it| Sitting::new(it, &it.judge()));
@@ -85,6 +103,8 @@ impl Page {
         Self {
             name: card.text.name.clone(),
             claim: card.claim.clone(),
+            agent: card.agent.clone(),
+            schemas: Capped::new(schemas, MOST_SCHEMAS),
             edit: results.edit(),
             gates: judgement.gates.iter().map(Gate::new).collect(),
             failures: Capped::new(failures, MOST_FAILURES),
@@ -94,6 +114,22 @@ impl Page {
             text: card.text.toml.clone(),
         }
     }
+}
+
+fn budget(arm: &crate::cards::Arm, card: &Card) -> String {
+    let mut parts = Vec::from_iter(arm.agent().map(String::from));
+    parts.push(arm.world().into());
+    parts.push(match arm.steps() {
+        0 => "with no training".into(),
+        steps => format!("{} steps", grouped(steps)),
+    });
+    if arm.first_seeds < card.seeds.judged.len() {
+        parts.push(format!(
+            "on the first {}",
+            counted(arm.first_seeds, "seed", "seeds")
+        ));
+    }
+    parts.join(", ")
 }
 
 impl Gate {

@@ -2,6 +2,7 @@
 
 mod gates;
 mod imagination;
+mod lab;
 mod mistakes;
 mod preflight;
 mod running;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 use iga_drive::grouped;
 use iga_experiments::Error;
 use iga_experiments::cards::{
-    Attempt, Card, Finished, Fleet, GateKind, Judgement, LocalFleet, Mode, Outcome, Results,
+    Arm, Attempt, Card, Finished, Fleet, GateKind, Judgement, LocalFleet, Mode, Outcome, Results,
     Sitting, Verdict, choose_from, judge,
 };
 use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
@@ -17,9 +18,9 @@ use serde::Serialize;
 
 use super::shipped::{self, CARDS, RESULTS};
 use super::values::on_threads;
-use super::{Context, Exit, interrupt, verdicts};
+use super::{Context, Exit, Trial, interrupt, verdicts};
 
-const WORK: &str = "runs/cards";
+pub(super) const WORK: &str = "runs/cards";
 const BAR_LENGTH: u64 = 10_000;
 
 #[derive(clap::Subcommand)]
@@ -43,7 +44,13 @@ pub(super) struct Arguments {
     /// With --development, run only this arm; may be repeated
     #[arg(long, value_name = "NAME", requires = "development")]
     arm: Vec<String>,
-    /// Runs under way at once [default: one a core]
+    /// Put this Python agent in the scientist's place. The run is kept apart from the record
+    #[arg(long, value_name = "MODULE:NAME")]
+    agent: Option<String>,
+    /// With --agent, run only the first N seeds, which gives no verdict
+    #[arg(long, value_name = "N", requires = "agent")]
+    seeds: Option<NonZeroUsize>,
+    /// Runs under way at once [default: one a core, or 1 with --agent]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
     /// Send the runs to the Ray cluster at this address
@@ -55,8 +62,55 @@ pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Erro
     let shipped = shipped::unpack()?;
     match command {
         Command::List => list(shipped.path(), context),
-        Command::Run(arguments) => run_card(arguments, shipped.path(), context),
+        Command::Run(arguments) => match &arguments.agent {
+            Some(agent) => try_agent(arguments, agent, context),
+            None => run_card(arguments, shipped.path(), context),
+        },
     }
+}
+
+impl Arguments {
+    fn mode(&self) -> Mode {
+        match (self.smoke, self.development) {
+            (true, _) => Mode::Smoke,
+            (_, true) => Mode::Development,
+            _ => Mode::Judged,
+        }
+    }
+
+    fn fleet<'a>(&self, context: &Context<'a>) -> Result<Box<dyn Fleet + 'a>, Error> {
+        // Python agents would take turns at the interpreter, and at any global generator.
+        let threads = self.threads.or(self.agent.as_ref().map(|_| 1));
+        Ok(match &self.ray {
+            Some(address) => (context.connect)(address)?,
+            None => Box::new(LocalFleet {
+                source: context.source,
+                threads: on_threads(threads, rayon::current_num_threads)?,
+            }),
+        })
+    }
+}
+
+fn try_agent(arguments: &Arguments, agent: &str, context: &Context<'_>) -> Result<Exit, Error> {
+    let trial = Trial {
+        card: &arguments.card,
+        agent,
+        mode: arguments.mode(),
+        seeds: arguments.seeds,
+        arms: &arguments.arm,
+    };
+    let fleet = arguments.fleet(context)?;
+    interrupt::listen();
+    let Some(tried) = trial.run(context.source, &*fleet, &interrupt::is_asked)? else {
+        eprintln!("Stopped. An agent may change between runs, so the next starts afresh.");
+        return Ok(Exit::Interrupted);
+    };
+    context.print(&tried, &tried.text)?;
+    Ok(if tried.holds {
+        Exit::Done
+    } else {
+        Exit::Failed
+    })
 }
 
 fn names(shipped: &Path) -> BTreeSet<String> {
@@ -106,7 +160,8 @@ fn list(shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
     let describe = |name: String| {
         let (card, results) = find(&name, shipped)?;
         let (results, seeds) = (Results::open(&results)?, card.seeds.judged.len());
-        let steps = card.arms.iter().map(|arm| arm.steps()).sum::<u64>();
+        let budget = |arm: &Arm| (arm.steps()).saturating_mul(seeds.min(arm.first_seeds) as u64);
+        let steps = card.arms.iter().map(budget).fold(0, u64::saturating_add);
         Ok(Listed {
             status: match results.judge() {
                 _ if results.edit().is_some() => "edited since its run".into(),
@@ -116,7 +171,7 @@ fn list(shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
             card: name,
             claim: card.claim,
             arms: card.arms.into_iter().map(|arm| arm.name).collect(),
-            steps: steps.saturating_mul(seeds as u64),
+            steps,
             seeds,
         })
     };
@@ -175,11 +230,7 @@ fn warn_of_empty_metrics(card: &Card, judgement: &Judgement) {
 
 fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
     let (card, folder) = find(&arguments.card, shipped)?;
-    let mode = match (arguments.smoke, arguments.development) {
-        (true, _) => Mode::Smoke,
-        (_, true) => Mode::Development,
-        _ => Mode::Judged,
-    };
+    let mode = arguments.mode();
     let mut sitting = Sitting::open(&card, mode, &arguments.arm, Path::new(WORK), context.source)?;
     let mut results = (mode == Mode::Judged)
         .then(|| Results::open(&folder))
@@ -187,17 +238,12 @@ fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Res
     if let Some(results) = results.as_ref().filter(|it| it.attempt_at(&card).is_none()) {
         results.check_fresh(&card)?;
     }
-    let fleet: Box<dyn Fleet> = match &arguments.ray {
-        Some(address) => (context.connect)(address)?,
-        None => Box::new(LocalFleet {
-            source: context.source,
-            threads: on_threads(arguments.threads, rayon::current_num_threads)?,
-        }),
-    };
+    let fleet = arguments.fleet(context)?;
+    interrupt::listen();
     let Some(Finished {
         provenance,
         outcomes,
-    }) = work(&card, &mut sitting, &*fleet)?
+    }) = work(&card, &mut sitting, &*fleet, &interrupt::is_asked)?
     else {
         eprintln!("Stopped and saved. The same command goes on from here.");
         return Ok(Exit::Interrupted);
@@ -299,10 +345,11 @@ fn compare(report: &mut Report<'_>, outcomes: &[Outcome], attempt: &Attempt) -> 
     format!("This card is on record as attempt {number}, which is left as it was. {finding}")
 }
 
-fn work(
+pub(super) fn work(
     card: &Card,
     sitting: &mut Sitting<'_>,
     fleet: &dyn Fleet,
+    is_stopped: &(dyn Fn() -> bool + Sync),
 ) -> Result<Option<Finished>, Error> {
     let (done, all) = sitting.runs();
     eprintln!(
@@ -318,7 +365,6 @@ fn work(
         .expect("the template is fixed")
         .with_key("left", show_left);
     let bar = ProgressBar::new(BAR_LENGTH).with_style(style);
-    interrupt::listen();
     let finished = sitting.run(fleet, &|share, outcomes| {
         bar.set_position((share * BAR_LENGTH as f64) as u64);
         for run in outcomes {
@@ -337,7 +383,7 @@ fn work(
                 None => {}
             }
         }
-        match interrupt::is_asked() {
+        match is_stopped() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         }

@@ -11,6 +11,7 @@ mod report;
 mod shipped;
 mod summary;
 mod train;
+mod trial;
 mod values;
 mod verdicts;
 
@@ -21,6 +22,8 @@ use clap::{Parser, Subcommand};
 use iga_experiments::cards::Fleet;
 use iga_experiments::{Error, WorldSource};
 use serde::Serialize;
+
+pub use trial::{Trial, Tried};
 
 /// State wants as text and pay an agent a reward that cannot be farmed.
 #[derive(Parser)]
@@ -52,7 +55,7 @@ enum Command {
     Replay(replay::Arguments),
     /// Show how a world's own reward, or the pay for wants, can be farmed
     Loops(loops::Arguments),
-    /// Play the Lab's puzzles, or watch them solved
+    /// Play the Lab's puzzles, or let the scientist learn their rules
     #[command(subcommand)]
     Lab(lab::Command),
 }

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use iga::experiments::{NativeWorlds, Recipe, WorldRequest, WorldSource};
+use iga::experiments::{Error, NativeWorlds, Recipe, WorldRequest, WorldSource};
 use iga::flinch::Study;
+use iga::probes::Agent;
 use iga_drive::Wants;
 use iga_learn::Settings;
 use iga_worlds::{ActionSpace, MakeError, Spec, World, WorldError};
@@ -73,6 +74,10 @@ impl WorldSource for PythonWorlds {
             true => Study::default(),
             false => NativeWorlds.study(name),
         }
+    }
+
+    fn agent(&self, name: &str, seed: u64) -> Result<Box<dyn Agent>, Error> {
+        crate::lab::make_agent(name, seed)
     }
 
     fn recipe(&self, name: &str) -> Recipe {

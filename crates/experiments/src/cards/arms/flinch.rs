@@ -159,6 +159,7 @@ impl Flinched {
             curve: run.curve()?,
             steps,
             seconds: summary.seconds,
+            ..Evidence::default()
         }))
     }
 }

@@ -7,6 +7,7 @@ mod controls;
 mod duplicates;
 mod flinch;
 mod imagination;
+mod lab;
 mod loops;
 mod player;
 mod preflight;
@@ -30,7 +31,9 @@ use super::{Job, Mode};
 use crate::{Error, WorldRequest, WorldSource};
 
 /// The keys that arms of every kind have.
-const COMMON_KEYS: &[&str] = &["kind", "about"];
+const COMMON_KEYS: &[&str] = &["kind", "about", "first_seeds"];
+/// Points on a stored learning curve, unless a kind says otherwise.
+const STRETCHES: u64 = 20;
 /// What an arm that does not train counts for in the progress bar, in steps.
 const NOMINAL_WORK: u64 = 100_000;
 
@@ -42,6 +45,7 @@ const KINDS: &[(&str, Reader)] = &[
     ("senses", senses::read),
     ("flinch", flinch::read),
     ("preflight", preflight::read),
+    ("lab", lab::read),
     ("loops", loops::read),
     ("bands", bands::read),
     ("timescales", timescales::read),
@@ -63,6 +67,16 @@ pub(super) trait Kind: Debug + Send + Sync {
         None
     }
 
+    /// The agent that lives in it, if it is an arm in the Lab.
+    fn agent(&self) -> Option<&str> {
+        None
+    }
+
+    /// Points on its stored curves.
+    fn stretches(&self) -> u64 {
+        STRETCHES
+    }
+
     /// Refuses an arm that cannot run, cheaply, and names the measures that it will give.
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error>;
 
@@ -74,6 +88,8 @@ pub(super) trait Kind: Debug + Send + Sync {
 pub(super) struct Task<'a> {
     pub job: &'a Job,
     pub arm: &'a str,
+    /// Whether this is the first of the seeds, whose run is the one that a report shows.
+    pub is_first: bool,
     pub place: Place<'a>,
     pub source: &'a dyn WorldSource,
     /// Takes the share of this run that is done.
@@ -98,6 +114,7 @@ pub(super) struct Shared {
     pub lives: Option<usize>,
     pub options: toml::Table,
     pub learner: toml::Table,
+    pub agent: Option<String>,
 }
 
 /// One of the things that a card compares.
@@ -107,6 +124,8 @@ pub struct Arm {
     pub name: String,
     /// What it is, in words; empty if the card does not say.
     pub about: String,
+    /// It runs on no more than this many of the card's seeds, from the first.
+    pub first_seeds: usize,
     pub(super) kind: Arc<dyn Kind>,
 }
 
@@ -116,6 +135,7 @@ struct Common {
     kind: Option<String>,
     #[serde(default)]
     about: String,
+    first_seeds: Option<std::num::NonZeroUsize>,
 }
 
 impl Arm {
@@ -127,7 +147,11 @@ impl Arm {
     ) -> Result<Self, Error> {
         let place = root.at("arms").at(&name);
         place.check_name()?;
-        let Common { kind, about } = place.read(&[])?;
+        let Common {
+            kind,
+            about,
+            first_seeds,
+        } = place.read(&[])?;
         let kind = kind.as_deref().unwrap_or(KINDS[0].0);
         let Some((_, read)) = KINDS.iter().find(|(known, _)| *known == kind) else {
             let choices = choose_from(kind, KINDS.iter().map(|(known, _)| known));
@@ -149,7 +173,15 @@ impl Arm {
                 .at("from")
                 .error(format!("no arm `{from}` trains above this one; {choices}")));
         }
-        Ok(Self { name, about, kind })
+        let start = earlier.iter().filter(|it| Some(&*it.name) == kind.from());
+        let limits = start.map(|it| it.first_seeds);
+        let first_seeds = limits.fold(first_seeds.map_or(usize::MAX, usize::from), usize::min);
+        Ok(Self {
+            name,
+            about,
+            first_seeds,
+            kind,
+        })
     }
 
     /// The name of its world.
@@ -165,6 +197,11 @@ impl Arm {
     /// The arm whose policy it goes on from.
     pub fn from(&self) -> Option<&str> {
         self.kind.from()
+    }
+
+    /// The agent that lives in it, if it is an arm in the Lab.
+    pub fn agent(&self) -> Option<&str> {
+        self.kind.agent()
     }
 
     pub(super) fn work(&self) -> f64 {

@@ -213,6 +213,7 @@ impl Kind for Train {
             curve: run.curve()?,
             steps,
             seconds: summary.seconds,
+            ..Evidence::default()
         }))
     }
 }

@@ -1,5 +1,6 @@
 //! `iga lab`.
 
+mod learn;
 mod play;
 mod screen;
 mod watch;
@@ -18,12 +19,18 @@ pub(super) enum Command {
     Play(Choice),
     /// Watch a script solve a level, in the terminal or as a GIF
     Watch(watch::Arguments),
+    /// Let the scientist live one life, then print its rules and score them
+    Learn(learn::Learn),
+    /// Score a file of rules, which alone answer one life's probes
+    Score(learn::Score),
 }
 
 pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Error> {
     match command {
         Command::Play(choice) => play::run(choice.life()?, context),
         Command::Watch(arguments) => watch::run(arguments, context),
+        Command::Learn(arguments) => learn::learn(arguments, context),
+        Command::Score(arguments) => learn::score(arguments, context),
     }
 }
 
