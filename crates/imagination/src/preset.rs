@@ -150,6 +150,8 @@ impl Preset {
             steps: match &toy.slow {
                 None => 50_000,
                 Some(Slow::Phase { gates }) => 150_000 * gates.len() as u64,
+                // A latent from pixels is noisier, and some seeds need twice as long in it.
+                Some(Slow::Charge { .. }) if toy.sight == Sight::Pixels => 600_000,
                 Some(Slow::Charge { .. }) => 300_000,
             },
             toy,
