@@ -1,7 +1,7 @@
 //! Observations as pictures, one tile a square.
 
 use super::view::{BLANK, code};
-use super::{EMPTY, Episode, Triple, UNSEEN};
+use super::{Direction, EMPTY, Episode, Triple, UNSEEN, View};
 use crate::Frame;
 
 /// The side of a sprite, and of a tile in the `rgb` view.
@@ -111,29 +111,55 @@ impl Episode {
         let (width, height) = (self.scene.width(), self.scene.height());
         let [mut image, mut under] = [BLANK; 2];
         self.draw(&mut image[..width * height], &mut under[..width * height]);
-        let runs = rgb.as_chunks_mut::<3>().0.as_chunks_mut::<TILE>().0;
-        let mut put = |x: usize, y: usize, tile: &Tile| {
-            for (row, run) in tile.0.as_chunks().0.iter().enumerate() {
-                runs[(y * TILE + row) * width + x] = *run;
-            }
-        };
-        // Most squares repeat the one before.
-        let mut last = ((UNSEEN, UNSEEN), Tile::of(UNSEEN, UNSEEN));
-        for x in 0..width {
-            for y in 0..height {
-                let layers = (under[x * height + y], image[x * height + y]);
-                if layers != last.0 {
-                    last = (layers, Tile::of(layers.0, layers.1));
-                }
-                put(x, y, &last.1);
-            }
-            let mut panel = Tile([NIGHT; TILE * TILE]);
-            match x {
-                0 => panel = Tile::of(EMPTY, self.hand()),
-                1 => panel.stamp(ARROWS[self.scene.facing as usize], CHALK),
-                _ => {}
-            }
-            put(x, height, &panel);
+        let (layers, facing) = ([&image[..], &under[..]], self.scene.facing);
+        paint(rgb, [width, height], layers, self.hand(), facing);
+    }
+}
+
+impl View {
+    /// This view as the `rgb` view shows it, in tiles of 8 pixels.
+    ///
+    /// Panics if a layer is shorter than the board, or a colour is not one of MiniGrid's six.
+    pub fn picture(&self) -> Frame {
+        let mut drawn = Frame::filled(self.width * TILE, (self.height + 1) * TILE, NIGHT);
+        let (size, layers) = (
+            [self.width, self.height],
+            [&self.image[..], &self.under[..]],
+        );
+        paint(&mut drawn.rgb, size, layers, self.hand, self.direction);
+        drawn
+    }
+}
+
+fn paint(
+    rgb: &mut [u8],
+    [width, height]: [usize; 2],
+    [image, under]: [&[Triple]; 2],
+    hand: Triple,
+    facing: Direction,
+) {
+    let runs = rgb.as_chunks_mut::<3>().0.as_chunks_mut::<TILE>().0;
+    let mut put = |x: usize, y: usize, tile: &Tile| {
+        for (row, run) in tile.0.as_chunks().0.iter().enumerate() {
+            runs[(y * TILE + row) * width + x] = *run;
         }
+    };
+    // Most squares repeat the one before.
+    let mut last = ((UNSEEN, UNSEEN), Tile::of(UNSEEN, UNSEEN));
+    for x in 0..width {
+        for y in 0..height {
+            let layers = (under[x * height + y], image[x * height + y]);
+            if layers != last.0 {
+                last = (layers, Tile::of(layers.0, layers.1));
+            }
+            put(x, y, &last.1);
+        }
+        let mut panel = Tile([NIGHT; TILE * TILE]);
+        match x {
+            0 => panel = Tile::of(EMPTY, hand),
+            1 => panel.stamp(ARROWS[facing as usize], CHALK),
+            _ => {}
+        }
+        put(x, height, &panel);
     }
 }
