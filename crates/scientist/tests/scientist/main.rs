@@ -2,7 +2,9 @@
 
 mod input;
 mod learning;
+mod mechanisms;
 mod text;
+mod unforeseen;
 mod yard;
 
 use std::sync::LazyLock;
@@ -28,7 +30,17 @@ fn live(
     code: fn(u8) -> Symbol,
     script: Option<&[usize]>,
 ) -> Vec<usize> {
-    let mut yards = (0..).map(Yard::random);
+    live_in((0..).map(Yard::random), scientist, steps, code, script)
+}
+
+/// The same, with one of `yards` for each episode.
+fn live_in(
+    mut yards: impl Iterator<Item = Yard>,
+    scientist: &mut Scientist,
+    steps: usize,
+    code: impl Fn(u8) -> Symbol + Copy,
+    script: Option<&[usize]>,
+) -> Vec<usize> {
     let (mut yard, mut actions) = (None, Vec::new());
     for step in 0..steps {
         let now: &mut Yard = yard.get_or_insert_with(|| {

@@ -27,20 +27,29 @@ pub const PIT: u8 = b'O';
 pub const STAR: u8 = b'*';
 /// Steps away from a body that is in line with it and within two cells.
 pub const BIRD: u8 = b'v';
-const BOOTS: u8 = b'b';
-const EMBER: u8 = b'e';
+pub const BOOTS: u8 = b'b';
+pub const EMBER: u8 = b'e';
 /// Can be eaten.
 const FRUIT: u8 = b'f';
-const STONE: u8 = b's';
+pub const STONE: u8 = b's';
+/// Things and floor tiles that do nothing, unless a [`Mechanism`] gives them a part.
+pub const SPARE_THINGS: [u8; 3] = *b"xyz";
+pub const SPARE_TILES: [u8; 3] = *b"XYZ";
 const THINGS: [u8; 4] = [BOOTS, EMBER, FRUIT, STONE];
+
+/// What else happens after each step, given the cell where the body was and the action.
+pub type Mechanism = fn(&mut Yard, usize, usize);
 
 #[derive(Clone)]
 pub struct Yard {
-    ground: Vec<u8>,
-    things: Vec<Option<u8>>,
-    body: usize,
-    facing: usize,
-    hand: Option<u8>,
+    pub ground: Vec<u8>,
+    pub things: Vec<Option<u8>>,
+    pub body: usize,
+    pub facing: usize,
+    pub hand: Option<u8>,
+    pub mechanism: Mechanism,
+    /// A count that a mechanism may keep, and that no sight shows.
+    pub tally: u32,
     steps: u32,
 }
 
@@ -53,15 +62,18 @@ impl Yard {
             body: 0,
             facing: 0,
             hand: None,
+            mechanism: |_, _, _| {},
+            tally: 0,
             steps: 0,
         };
         for (x, y) in (0..SIDE - 2).flat_map(|x| (0..SIDE - 2).map(move |y| (x, y))) {
             let at = (x + 1) * SIDE + y + 1;
             let sign = rows.get(y).map_or(FLOOR, |row| row.as_bytes()[x]);
             yard.ground[at] = FLOOR;
+            let is_thing = THINGS.contains(&sign) || SPARE_THINGS.contains(&sign);
             match sign {
                 BODY => yard.body = at,
-                _ if sign == BIRD || THINGS.contains(&sign) => yard.things[at] = Some(sign),
+                _ if sign == BIRD || is_thing => yard.things[at] = Some(sign),
                 _ => yard.ground[at] = sign,
             }
         }
@@ -86,14 +98,14 @@ impl Yard {
     pub fn step(&mut self, action: usize) -> (f64, bool) {
         let way = MOVES.iter().position(|&it| it == action);
         self.facing = way.unwrap_or(self.facing);
-        let ahead = next(self.body, self.facing);
+        let (from, ahead) = (self.body, next(self.body, self.facing));
         let (ground, thing) = (self.ground[ahead], self.things[ahead]);
         let wades = ground == WATER && self.hand == Some(BOOTS);
         match (action, self.hand, thing) {
             (GRAB, None, Some(thing)) if thing != BIRD => self.hand = self.things[ahead].take(),
-            (DROP, Some(_), None) if ground == FLOOR => self.things[ahead] = self.hand.take(),
+            (DROP, Some(_), None) if bears(ground) => self.things[ahead] = self.hand.take(),
             (EAT, Some(FRUIT), _) => self.hand = None,
-            (.., None) if way.is_some() && (wades || b"._O*".contains(&ground)) => {
+            (.., None) if way.is_some() && (wades || bears(ground) || b"_O*".contains(&ground)) => {
                 self.body = ahead
             }
             _ => {}
@@ -106,6 +118,7 @@ impl Yard {
             }
         }
         self.startle_bird();
+        (self.mechanism)(self, from, action);
         self.steps += 1;
         match self.ground[self.body] {
             STAR => (1.0, true),
@@ -129,7 +142,7 @@ impl Yard {
     }
 
     /// What is seen, with each letter turned into a symbol by `code`.
-    pub fn sight_in(&self, code: fn(u8) -> Symbol) -> Sight {
+    pub fn sight_in(&self, code: impl Fn(u8) -> Symbol + Copy) -> Sight {
         let cover = |at: usize| {
             if at == self.body {
                 Some(BODY)
@@ -155,10 +168,14 @@ impl Yard {
     }
 }
 
-fn next(at: usize, way: usize) -> usize {
+pub fn bears(ground: u8) -> bool {
+    ground == FLOOR || SPARE_TILES.contains(&ground)
+}
+
+pub fn next(at: usize, way: usize) -> usize {
     (at + [SIDE, 1, SIDE * SIDE - SIDE, SIDE * SIDE - 1][way]) % (SIDE * SIDE)
 }
 
-fn apart(a: usize, b: usize) -> [usize; 2] {
+pub fn apart(a: usize, b: usize) -> [usize; 2] {
     [(a / SIDE).abs_diff(b / SIDE), (a % SIDE).abs_diff(b % SIDE)]
 }
