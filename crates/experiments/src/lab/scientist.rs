@@ -52,17 +52,28 @@ pub fn sight(view: &View) -> Sight {
     }
 }
 
-/// What `schemas` alone say to `probe`.
-pub fn answer(schemas: &Schemas, probe: &Probe) -> Result<f64, AgentError> {
-    let sights: Vec<_> = probe.history.views.iter().map(sight).collect();
-    let place = match probe.question.place {
+/// Where `probe` asks the scientist to look.
+pub(super) fn place(probe: &Probe) -> scientist::Place {
+    match probe.question.place {
         Place::Cell(cell) => scientist::Place::Cell {
             x: cell.x(),
             y: cell.y(),
         },
         Place::Hand => scientist::Place::Hand,
-    };
-    let outcome = Outcome::Shows(place, symbol(probe.question.shows));
+    }
+}
+
+pub(super) fn aim(task: Task) -> Aim {
+    match task {
+        Task::Explore => Aim::Learn,
+        Task::Solve => Aim::Win,
+    }
+}
+
+/// What `schemas` alone say to `probe`.
+pub fn answer(schemas: &Schemas, probe: &Probe) -> Result<f64, AgentError> {
+    let sights: Vec<_> = probe.history.views.iter().map(sight).collect();
+    let outcome = Outcome::Shows(place(probe), symbol(probe.question.shows));
     Ok(schemas.predict(&sights, &probe.history.actions, &probe.plan, outcome)?)
 }
 
@@ -106,10 +117,7 @@ impl LabScientist {
 impl Agent for LabScientist {
     fn act(&mut self, view: &View, task: Task) -> Result<usize, AgentError> {
         self.begin(view)?;
-        Ok(self.scientist.act(match task {
-            Task::Explore => Aim::Learn,
-            Task::Solve => Aim::Win,
-        })?)
+        Ok(self.scientist.act(aim(task))?)
     }
 
     fn observe(&mut self, step: &Transition<'_>) -> Result<(), AgentError> {

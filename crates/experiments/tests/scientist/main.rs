@@ -1,5 +1,7 @@
 //! The scientist in the Lab, on a few development seeds. The cards judge it on many.
 
+mod pixels;
+
 use iga_experiments::lab::{LabScientist, answer, named_symbol, sight, symbol, symbol_name};
 use iga_probes::{Battery, Driver, Family, Score, Study, puzzle_success};
 use iga_scientist::{self as scientist, Inference, Memory, Outcome, Schemas};
