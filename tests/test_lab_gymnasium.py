@@ -316,3 +316,23 @@ def test_stable_baselines_trains_on_every_view(view):
     env = gymnasium.make(L1, view=view, mission=False, life=0)
     model = PPO("MultiInputPolicy", env, n_steps=80, batch_size=80, n_epochs=1, seed=0)
     assert model.learn(80).num_timesteps == 80
+
+
+def test_the_script_pushes_when_it_cannot_carry():
+    env = gymnasium.make("iga/Lab-L1-v0", palette="no_carry")
+    scene = "######## #>k_...# #......# #......# #......# #=###### #G.....# ########"
+    env.reset(seed=0, options={"scene": scene})
+    assert sum(env.step(action)[1] for action in env.unwrapped.solution()) > 0
+
+
+def test_an_environment_that_holds_one_life_refuses_the_state_of_another():
+    ours, theirs = (gymnasium.make("iga/Lab-L1-v0", life=life).unwrapped for life in (4, 3))
+    ours.reset(seed=0)
+    theirs.reset(seed=0)
+    with pytest.raises(ValueError, match=r"life 3.*life=4"):
+        ours.set_state(theirs.get_state())
+
+
+def test_a_batch_refuses_a_reset_option_that_it_would_ignore():
+    with pytest.raises(ValueError, match="no reset option 'scene'"):
+        gymnasium.make_vec("iga/Lab-L1-v0", 2).reset(options={"scene": "#"})

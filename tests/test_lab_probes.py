@@ -266,3 +266,27 @@ def test_the_pytorch_example_learns(monkeypatch, capsys, tmp_path):
     runpy.run_path(str(Path(__file__).parents[1] / "examples/lab_world_model.py"), None, "__main__")
     assert float(re.match(r"J +(\S+)", capsys.readouterr().out)[1]) > 0.5
     assert (tmp_path / "lab_world_model.svg").exists()
+
+
+@pytest.mark.parametrize("level", ["L1", "L2"])
+def test_a_kind_that_is_only_pushed_gets_bridges_and_probes(level, tmp_path):
+    kinds = {"key": "carry push unlock", "lamp": "carry light", "crate": "push press"}
+    (tmp_path / "kinds.toml").write_text(
+        "".join(
+            f"[[kind]]\nname = {name!r}\nlevel = {int(name != 'key')}\ntraits = {traits.split()}\n"
+            for name, traits in kinds.items()
+        )
+    )
+    for seed in range(5):
+        study = iga.lab.Study(level, seed, objects=tmp_path / "kinds.toml")
+        assert "plate" in study.grade([0.5] * len(study.probes())).families
+
+
+def test_watch_is_a_share_and_never_a_flag():
+    with pytest.raises(TypeError, match="None to act"):
+        iga.lab.Study().live(Diarist(), 1, watch=False)
+
+
+def test_a_model_must_return_a_whole_observation():
+    with pytest.raises(TypeError, match="whole dict"):
+        iga.lab.roll_out(lambda history, _: np.zeros(3), *iga.lab.Study("L0").probes()[0])

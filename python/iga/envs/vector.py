@@ -66,6 +66,8 @@ class WorldVectorEnv(VectorEnv[Any, Any, Any]):
 
         World ``i`` takes ``seed + i``, or ``seed[i]`` from a list.
         """
+        if unknown := sorted((options or {}).keys() - {"reset_mask"}):
+            raise ValueError(f"a batch has no reset option {unknown[0]!r}, only 'reset_mask'")
         given: Sequence[int | None]
         if seed is None:
             given = [None] * self.num_envs

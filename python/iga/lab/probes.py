@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -71,6 +71,9 @@ def roll_out(
         observations, actions = history
         for action in plan:
             observation = model(History(observations, actions), action)
+            if not isinstance(observation, Mapping):
+                kind = type(observation).__name__
+                raise TypeError(f"the model returned a {kind}; return the observation's whole dict")
             observations, actions = [*observations, observation], [*actions, action]
         held += question.holds(observations[-1])
     return held / samples

@@ -51,6 +51,8 @@ class Study:
         for name, flag in flags.items():
             if not isinstance(flag, bool):
                 raise TypeError(f"{name} is {flag!r}, but must be True or False")
+        if not isinstance(level, str):
+            raise TypeError(f"level is {level!r}, but must be a name, such as 'L1'")
         if isinstance(families, str):
             raise TypeError(f"families is {families!r}, but must be a list, such as [{families!r}]")
         path = None if objects is None else os.fspath(objects)
@@ -74,6 +76,8 @@ class Study:
         With ``watch``, a demonstrator acts instead. That share of its time, from 0 to 1, begins
         scripted experiments, and the rest is random.
         """
+        if isinstance(watch, bool | str):
+            raise TypeError(f"watch is {watch!r}, but must be None to act, or a share from 0 to 1")
         require(agent, "observe", "end_episode", *(["act"] if watch is None else []))
         self._native.live(agent, _whole("steps", steps, 0), watch)
 

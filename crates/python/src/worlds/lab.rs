@@ -89,6 +89,15 @@ impl Labs {
                     differing.join(" and ")
                 )));
             }
+            let is_foreign = |(_, theirs): &&(_, Life)| theirs.seed() != ours.seed();
+            let foreign = saved.iter().find(is_foreign);
+            if let Some((_, theirs)) = foreign.filter(|_| members[0].world.holds_deal()) {
+                return Err(refuse(format!(
+                    "this state is of life {}, but the environment was made with life={}",
+                    theirs.seed(),
+                    ours.seed()
+                )));
+            }
             for (member, (lives, life)) in members.iter_mut().zip(saved) {
                 member.lives = lives;
                 *member.world.life_mut() = life;

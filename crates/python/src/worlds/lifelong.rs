@@ -15,6 +15,10 @@ impl Lifelong {
         Self { lab, next_life }
     }
 
+    pub fn holds_deal(&self) -> bool {
+        self.lab.holds_deal()
+    }
+
     pub fn life(&self) -> &Life {
         self.lab.life()
     }

@@ -189,9 +189,8 @@ impl Life {
 
     /// The ids that reach the goal from here, if the script finds a way that the palette allows.
     pub fn solution(&self) -> Option<Vec<usize>> {
-        let palette = self.stock.settings.palette;
-        let id = |act| palette.allows(act).then(|| self.id_of(act));
-        self.episode.solve()?.into_iter().map(id).collect()
+        let acts = self.episode.solve_within(self.stock.settings.palette)?;
+        Some(acts.into_iter().map(|act| self.id_of(act)).collect())
     }
 
     /// Takes the act that `id` stands for, if the palette allows it. Ids run from 0 to 8, and any

@@ -41,7 +41,10 @@ impl Plan {
                     Barrier::Gate => Traits::TOGGLE,
                     _ => barrier.effect() | Traits::CARRY,
                 };
-                cast.iter().any(|&kind| kinds[kind].traits.has(needed))
+                // Among moving figures, a bridge is left to what can be carried.
+                let is_pushed = barrier == Barrier::Bridge && !level.has_enemy();
+                let mut traits = cast.iter().map(|&kind| kinds[kind].traits);
+                traits.any(|it| it.has(needed) || is_pushed && it.has(Traits::PRESS | Traits::PUSH))
             };
             let Some((scene, gaps)) = geometry(level, opens, dice) else {
                 continue;

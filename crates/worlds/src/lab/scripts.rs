@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pilot::Pilot;
-use super::{Act, Cell, Cells, Direction, Episode, Scene, Tile, Traits};
+use super::{Act, Cell, Cells, Direction, Episode, Palette, Scene, Tile, Traits};
 use crate::Ending;
 
 /// A sort of obstacle that the right object opens.
@@ -151,6 +151,29 @@ impl Episode {
         let mut through = gaps.into_iter().chain(rest);
         let opened = through.find_map(|fixture| pilot.solve_through(fixture));
         opened.or_else(|| pilot.finish())
+    }
+
+    /// As [`Self::solve`], with only the acts that `palette` allows.
+    pub fn solve_within(&self, palette: Palette) -> Option<Vec<Act>> {
+        let is_allowed = |acts: &Vec<Act>| acts.iter().all(|&act| palette.allows(act));
+        let through = |fixture: Fixture, object, method| {
+            let mut pilot = Pilot::new(self);
+            pilot.try_on(object, fixture, method)?;
+            pilot.finish().filter(is_allowed)
+        };
+        self.solve().filter(is_allowed).or_else(|| {
+            self.scene.fixtures().into_iter().find_map(|fixture| {
+                let opens = |&it: &usize| self.traits[it].has(fixture.barrier.effect());
+                (0..self.scene.objects.len())
+                    .filter(opens)
+                    .find_map(|object| {
+                        let methods = [Method::Carry, Method::Place, Method::Push, Method::Touch];
+                        methods
+                            .into_iter()
+                            .find_map(|it| through(fixture, object, it))
+                    })
+            })
+        })
     }
 }
 
