@@ -9,7 +9,7 @@ use super::preflight::{Meters, run};
 const WALK: &str = r#"claim = "The meter is slow."
 world = "meter"
 seeds = { development = [0], judged = [1, 2] }
-metrics = { steps = "crossing.level" }
+metrics = { steps = "crossing.level", memory = "timescale.level" }
 gates = [{ name = "It is slow", test = "every walk.steps > 1" }]
 
 [arms.walk]
@@ -31,6 +31,7 @@ fn a_sense_is_timed_across_half_its_range() {
     for keys in ["senses = ['level']", "senses = []\nlasting = ['level']"] {
         let outcomes = run(&walk(keys).unwrap(), 1, &Meters, tempdir().unwrap().path());
         assert_eq!(outcomes[0].metrics["steps"], 4.0);
+        assert!((1.0..11.0).contains(&outcomes[0].metrics["memory"]));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use iga_drive::{Wants, quote_sense};
-use iga_senses::{RandomWalk, crossing_time};
+use iga_senses::{RandomWalk, crossing_time, timescale};
 use iga_worlds::{World, derive_seed};
 use serde::Deserialize;
 
@@ -73,8 +73,8 @@ impl Timescales {
     }
 }
 
-fn measure_name(sense: &String) -> String {
-    format!("crossing.{sense}")
+fn measure_names(sense: &String) -> [String; 2] {
+    ["crossing", "timescale"].map(|figure| format!("{figure}.{sense}"))
 }
 
 impl Kind for Timescales {
@@ -92,7 +92,7 @@ impl Kind for Timescales {
                 return Err(place.at(key).error(problem));
             }
         }
-        Ok(self.names().map(measure_name).collect())
+        Ok(self.names().flat_map(measure_names).collect())
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Option<Evidence>, Error> {
@@ -107,8 +107,10 @@ impl Kind for Timescales {
         let mut measures = Measures::new();
         for (senses, lives) in [(&self.senses, walk.lives()), (&self.lasting, &one_life)] {
             for sense in senses {
-                let steps = crossing_time(walk.truth(sense)?, lives)?;
-                measures.extend(steps.map(|steps| (measure_name(sense), steps)));
+                let values = walk.truth(sense)?;
+                let figures = [crossing_time(values, lives)?, timescale(values, lives)?];
+                let named = measure_names(sense).into_iter().zip(figures);
+                measures.extend(named.filter_map(|(name, steps)| Some((name, steps?))));
             }
         }
         Ok(Some(Evidence {
