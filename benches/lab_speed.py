@@ -34,7 +34,7 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["JAX_NUM_CPU_DEVICES"] = str(CORES)
 
 LAB, DOOR_KEY = "iga/Lab-L1-v0", "MiniGrid-DoorKey-8x8"
-BATCHES = (1, 16, 2048)
+BATCHES = (1, 16, 2048, 16_384)
 LIMIT = 64
 BURSTS, SECONDS = 3, 0.15
 
