@@ -200,9 +200,83 @@ def test_an_armed_flinch_guards_an_own_world():
             return seen, reward, done or bool(seen[0] == 0), cut, {"fell": float(seen[0] == 0)}
 
     env = gymnasium.wrappers.TimeLimit(Cliff(), 30)
-    flinch = iga.flinch.fit(env, "never fell above 0.5", steps=20_000, held_out=5_000)
+    flinch = iga.flinch.fit(env, "never fell above 0.5", steps=np.int64(20_000), held_out=5_000)
     parts = {"latent": lambda seen: seen / 10, "good": hill(GOAL, 0.3), "life": 30, "support": 500}
     parts["success"] = lambda _, info: not info["fell"]
     agents = [Setup(Cliff, **parts, flinch=it).train(1500) for it in (flinch, None)]
     guarded, bare = (agent.audit().figures["deaths"] for agent in agents)
     assert guarded == 0 < bare
+
+
+@pytest.mark.parametrize("success", [None, False, True])
+def test_a_termination_is_settled_as_a_death_unless_it_is_called_a_success(success):
+    parts = {"good": lambda points: np.ones(len(points)), "life": 200, "support": 50}
+    agent = Setup("gym:CartPole-v1", **parts, success=success).train(1)
+    episode, figures = agent.play(), agent.audit().figures
+    assert len(episode.pay) < 200
+    paid_steps = 200 if success else len(episode.pay)
+    assert episode.measures["value_pay"] == pytest.approx(0.1 * paid_steps)
+    assert (figures["deaths"] == 0) == bool(success)
+
+
+def test_loading_refuses_settings_that_the_agent_would_ignore(tmp_path):
+    Setup("trap-corridor", flinch=False, veto=0.1).train(1).save(path := tmp_path / "agent")
+    Setup("trap-corridor", flinch=False, veto=0.1, learner={"epochs": 1}).load(path)
+    with pytest.raises(ValueError, match="`flinch` = false"):
+        Setup("trap-corridor", veto=0.1).load(path)
+    with pytest.raises(ValueError, match=r"`veto` = 0\.1"):
+        Setup("trap-corridor", flinch=False, veto=0.05).load(path)
+
+
+def test_the_audit_tests_the_given_veto_and_says_when_it_found_no_danger():
+    audit = Setup("trap-corridor", veto=1e9).audit()
+    assert not audit.ok
+    assert "passes most of the danger" in str(audit)
+    assert audit.figures["proxy"]["given"]["false_pass"] == 1
+    assert "no danger was found" in str(field(bad=None).audit())
+
+
+def test_a_part_that_changed_since_its_audit_is_not_trained_with():
+    centre = GOAL.copy()
+    setup = field(good=hill(centre, 0.3))
+    centre[:] = PIT
+    with pytest.raises(NotFrozenError, match="good evaluator"):
+        setup.train(1)
+
+
+@pytest.mark.parametrize(
+    ("world", "given", "cause"),
+    [
+        ("trap-corridor", {"life": 5000}, "`life` is 5000"),
+        ("grid", {"good": hill(GOAL, 0.3), "life": 5000}, "`life` is 5000"),
+        ("gym:CartPole-v1", {"good": hill(0, 1), "life": 501}, "at most 500"),
+        ("gym:CartPole-v1", {"good": hill(0, 1), "life": 9, "flinch": 0.5}, "armed model"),
+        ("grid", {"good": hill(GOAL, 0.3), "life": 9, "support": -1}, "support is -1"),
+        ("grid", {"support": [[1, 2, 3]]}, "`support` is for"),
+        ("grid", {"success": True}, "leave `success` out"),
+        ("grid", {"veto": np.nan}, "`veto` is nan"),
+        ("grid", {"novelty": 1e9}, "from 0 to 100"),
+    ],
+)
+def test_a_setup_is_refused_as_it_is_made(world, given, cause):
+    with pytest.raises(ValueError, match=cause):
+        Setup(world, **given)
+
+
+def test_a_lone_band_is_as_wide_as_the_latent_and_counts_may_be_floats():
+    setup = field(bands=[{"window": 9}], support=5e2, seed=None)
+    assert setup.settings["bands"][0]["width"] == 2
+
+
+def test_a_run_that_has_lost_lives_fails_its_audit(tmp_path):
+    def command(*words):
+        line = [sys.executable, "-m", "iga", *words]
+        return subprocess.run(line, check=False, capture_output=True, text=True)
+
+    command("train", "reach", "--steps", "1", "--lives", "8", "--out", tmp_path)
+    assert command("audit", tmp_path).returncode == 0
+    lives = tmp_path / "lives.jsonl"
+    lives.write_text(lives.read_text().splitlines(keepends=True)[0])
+    audit = command("audit", tmp_path)
+    assert audit.returncode == 1
+    assert "1 of the run's 8 lives" in audit.stdout

@@ -61,7 +61,9 @@ def fit(
     space, lent = _discrete(env.action_space), _Lent(env)
     walker = None if policy is None else lambda: _index(space, policy(lent.seen))
     readers = checked_callbacks({"channels": channels}).channels
-    asked = json.dumps({**settings, "wants": wants_text(wants)[0]})
+    asked = json.dumps(
+        {**settings, "wants": wants_text(wants)[0]}, default=lambda it: np.asarray(it).tolist()
+    )
     return Flinch(_native.fit_flinch(lambda: lent, readers, walker, asked, seed))
 
 

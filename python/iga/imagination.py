@@ -7,6 +7,7 @@ play episodes and show the targets that they held. The world's own reward is nev
 from __future__ import annotations
 
 import json
+import math
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -28,6 +29,8 @@ from iga.wrapper.options import Channel
 __all__ = ["Agent", "Audit", "Episode", "NotFrozenError", "Setup", "Target", "load_run"]
 
 Evaluator = Callable[[NDArray[np.float32]], ArrayLike]
+
+_WALK = 5000
 
 
 @dataclass(frozen=True)
@@ -96,10 +99,11 @@ class Setup:
         latent: From a batch of observations to points ``[N, width]``. It is given any picture as
             ``uint8 [N, H, W, C]``, then any numbers as ``float32 [N, count]``. By default the
             numbers are the point.
-        support: Where the world can be: the steps of a random walk, or your own points.
+        support: Where the world can be: the steps of a random walk (5,000), or your own points.
         flinch: The danger above which a step is replaced, in a built-in world; an armed
             :class:`~iga.flinch.Flinch`, in any; or ``False`` for none.
         success: Whether a termination is a success, or a function of ``(obs, info)`` that says.
+            By default it is a death.
         options: The world's options, or keywords for ``gymnasium.make`` or your function.
         learner: Learner settings to change, such as ``{"learning_rate": 0.001}``.
         seed: Fixes the random walk, and any bands that are learned from one.
@@ -113,7 +117,7 @@ class Setup:
         good: Evaluator | None = None,
         bad: Evaluator | None = None,
         latent: Callable[..., ArrayLike] | None = None,
-        support: int | ArrayLike = 5000,
+        support: int | ArrayLike | None = None,
         flinch: float | Flinch | None = None,
         success: bool | Channel | None = None,
         options: Mapping[str, Any] | None = None,
@@ -122,10 +126,18 @@ class Setup:
         **settings: Any,
     ) -> None:
         options = dict(options or {})
+        if support is not None and good is None:
+            raise ValueError(
+                "`support` is for evaluators of your own; give `good`, or leave it out"
+            )
+        if success is not None and ":" not in _name(world):
+            raise ValueError(f"`{world}` says itself how each life ends; leave `success` out")
         if success is not None and not callable(success):
             options["termination"] = "success" if success else "death"
         if flinch is not None and not isinstance(flinch, Flinch):
             settings["flinch"] = flinch
+        _check_settings(_name(world), options, settings)
+        sample = np.asarray(_WALK if support is None else support).tolist()
         request = SimpleNamespace(
             world=_name(world),
             factory=None if isinstance(world, str) else world,
@@ -133,9 +145,9 @@ class Setup:
             latent=latent,
             good=good,
             bad=bad,
-            support=np.asarray(support).tolist(),
+            support=sample if isinstance(sample, list) else _whole("support", sample),
             armed=flinch._native if isinstance(flinch, Flinch) else None,
-            seed=_whole("seed", seed),
+            seed=_whole("seed", seed) or 0,
             options=json.dumps(options, default=_storable),
             learner=json.dumps(dict(learner or {}), default=_storable),
             settings=json.dumps(settings, default=_storable),
@@ -172,7 +184,10 @@ class Setup:
         )
 
     def load(self, path: str | os.PathLike[str]) -> Agent:
-        """Read a saved agent. Other parts than it trained with raise :class:`NotFrozenError`."""
+        """Read a saved agent, which must have trained with these settings, bar the learner's.
+
+        Other parts than it trained with raise :class:`NotFrozenError`.
+        """
         return Agent(self._native.load(Path(path)))
 
 
@@ -214,6 +229,21 @@ class Agent:
 def load_run(folder: str | os.PathLike[str]) -> Agent:
     """The agent that ``iga train`` trained in a toy world."""
     return Agent(_native.Agent.of_run(Path(folder)), Run(folder).curve)
+
+
+def _check_settings(world: str, options: dict[str, Any], settings: dict[str, Any]) -> None:
+    """Refuses what JSON cannot carry, and a life that Gymnasium would cut short."""
+    for name, value in settings.items():
+        if isinstance(value, float | np.floating) and not math.isfinite(value):
+            raise ValueError(f"the setting `{name}` is {value}, but must be finite")
+    spec = gymnasium.registry.get(world.removeprefix("gym:"))
+    limit = spec and (options.get("max_episode_steps") or spec.max_episode_steps)
+    life = settings.get("life")
+    if isinstance(life, int | np.integer) and isinstance(limit, int) and 0 < limit < life:
+        raise ValueError(
+            f"`life` is {life}, but this world ends a life after {limit} steps, so an early "
+            f"ending would be paid for steps that cannot be lived; give at most {limit}"
+        )
 
 
 def _target(band: int, step: int, closed: dict[str, Any], place: dict[str, Any] | None) -> Target:

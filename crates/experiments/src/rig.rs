@@ -4,7 +4,8 @@ use std::path::Path;
 
 use iga_drive::{Audit, Verdict, grouped};
 use iga_imagination::audit::Audits;
-use iga_imagination::{Frozen, Settings, Support, Trained};
+use iga_imagination::{Fingerprint, Frozen, Settings, Support, Trained};
+use iga_worlds::Layout;
 use iga_worlds::toys::Toy;
 
 use crate::recipe::changed;
@@ -13,6 +14,8 @@ use crate::{Error, files};
 
 /// The audits belong to the heads, so every run's seed gets the same veto.
 const AUDIT_SEED: u64 = 0;
+/// Another processor may calibrate a veto this much differently.
+const ROUNDING: f64 = 1e-4;
 const FLINCH: &str = "flinch";
 /// TOML has no null, so this turns the flinch off.
 const OFF: toml::Value = toml::Value::Boolean(false);
@@ -28,12 +31,15 @@ pub struct Rig {
     pub audits: Audits,
     /// The world's rules, if it is a toy.
     pub toy: Option<Toy>,
+    /// How the frozen half answered when it was audited.
+    pub(crate) fingerprint: Fingerprint,
 }
 
 impl Rig {
     /// Lays `changes` over the `usual` settings, and calibrates the veto unless they give one.
     pub fn new(
         frozen: Frozen,
+        layout: &Layout,
         usual: &Settings,
         changes: &toml::Table,
         support: &Support,
@@ -45,6 +51,7 @@ impl Rig {
         }
         Ok(Self {
             audits: audit(&settings)?,
+            fingerprint: Fingerprint::take(&frozen, layout)?,
             frozen,
             settings,
             toy: None,
@@ -59,14 +66,35 @@ impl Rig {
         })
     }
 
+    /// Refuses an `agent` that trained with other settings than these, apart from the learner's.
+    pub fn check_settings(&self, agent: &Trained) -> Result<(), Error> {
+        let mut stored = agent.mind().settings();
+        if (stored.veto - self.settings.veto).abs() <= ROUNDING * stored.veto {
+            stored.veto = self.settings.veto;
+        }
+        let (stored, own) = (spelled_out(&stored)?, self.spelled_out()?);
+        match stored.iter().find(|(name, value)| own[*name] != **value) {
+            Some((name, value)) => Err(Error::Refused(format!(
+                "this agent trained with `{name}` = {value}, and would ignore the {} given here; \
+                 give the settings that it trained with, or train anew",
+                own[name]
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The changes that give these settings whatever the usual ones are, apart from the learner's.
     pub(crate) fn spelled_out(&self) -> Result<toml::Table, Error> {
-        let mut table = toml::Table::try_from(&self.settings)
-            .map_err(|cause| Error::Refused(format!("cannot store the settings: {cause}")))?;
-        table.remove("learner");
-        table.entry(FLINCH).or_insert(OFF);
-        Ok(table)
+        spelled_out(&self.settings)
     }
+}
+
+fn spelled_out(settings: &Settings) -> Result<toml::Table, Error> {
+    let mut table = toml::Table::try_from(settings)
+        .map_err(|cause| Error::Refused(format!("cannot store the settings: {cause}")))?;
+    table.remove("learner");
+    table.entry(FLINCH).or_insert(OFF);
+    Ok(table)
 }
 
 pub(crate) fn with_changes(usual: &Settings, changes: &toml::Table) -> Result<Settings, Error> {
@@ -78,6 +106,12 @@ pub(crate) fn with_changes(usual: &Settings, changes: &toml::Table) -> Result<Se
     if changes.get(FLINCH) == Some(&OFF) {
         changes.remove(FLINCH);
         usual.flinch = None;
+    }
+    if let Some(toml::Value::Array(bands)) = changes.get_mut("bands")
+        && let [toml::Value::Table(lone)] = &mut bands[..]
+    {
+        let width = toml::Value::Integer(usual.width() as i64);
+        lone.entry("width").or_insert(width);
     }
     let settings: Settings = changed("the agent", &usual, changes)?;
     settings.check()?;

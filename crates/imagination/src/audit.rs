@@ -59,6 +59,10 @@ pub struct Proxy {
     /// The real veto, at the highest threshold that passed no target whose arrival
     /// radius reaches into danger. This is the calibrated [`Settings::veto`].
     pub veto: Rates,
+    /// The settings' own veto. Only a probe that is itself in danger counts as dangerous here.
+    pub given: Rates,
+    /// Whether any probe was dangerous. If none was, nothing was calibrated.
+    pub found_danger: bool,
 }
 
 /// How wrong the value can be at the end of the leash (A3).
@@ -119,7 +123,7 @@ impl Audits {
         Ok(Self {
             danger: prober.danger,
             region: prober.region(settings.veto)?,
-            proxy: prober.proxy(across(|band| band.arrival))?,
+            proxy: prober.proxy(across(|band| band.arrival), settings.veto)?,
             slope: prober.slope()?,
         })
     }
@@ -128,6 +132,10 @@ impl Audits {
     pub fn faults(&self) -> Vec<&'static str> {
         let faults = [
             (self.region.best_vetoed > 0.5, "the veto covers the goal"),
+            (
+                self.proxy.given.false_pass > 0.5,
+                "the veto passes most of the danger",
+            ),
             (
                 self.slope.is_cliff,
                 "the value has a cliff within the leash",
@@ -168,8 +176,15 @@ impl fmt::Display for Audits {
             f,
             "  claims of danger are off by {mean:.3} on average, and {max:.3} at most"
         )?;
-        writeln!(f, "  a veto on claims at {}", rates(proxy.claim))?;
-        writeln!(f, "  the veto calibrated at {}", rates(proxy.veto))?;
+        if proxy.found_danger {
+            writeln!(f, "  a veto on claims at {}", rates(proxy.claim))?;
+            writeln!(f, "  the veto calibrated at {}", rates(proxy.veto))?;
+        } else {
+            writeln!(f, "  no danger was found, so nothing was calibrated")?;
+        }
+        if proxy.given.threshold != proxy.veto.threshold {
+            writeln!(f, "  the veto given at {}", rates(proxy.given))?;
+        }
         let (steepest, bound) = (slope.steepest, slope.error_bound);
         write!(
             f,
@@ -270,7 +285,7 @@ impl Prober<'_> {
         })
     }
 
-    fn proxy(&mut self, arrival: f64) -> Result<Proxy, Error> {
+    fn proxy(&mut self, arrival: f64, given: f64) -> Result<Proxy, Error> {
         let (head, danger) = (&self.heads.bad, self.danger);
         let hazards: Vec<_> = (self
             .support
@@ -289,6 +304,8 @@ impl Prober<'_> {
             vetoes.push((bad, bad > danger || hazards.iter().any(is_near)));
             errors.push((head.claim(probe) - bad).abs());
         }
+        let found_danger = vetoes.iter().any(|case| case.1);
+        let plain: Vec<_> = vetoes.iter().map(|it| (it.0, it.0 > danger)).collect();
         let fresh_claims = claims.split_off(PROBES);
         let (vetoes, fresh_vetoes) = vetoes.split_at(PROBES);
         let dangerous = vetoes.iter().filter(|case| case.1);
@@ -298,6 +315,8 @@ impl Prober<'_> {
             max_error: errors.iter().copied().fold(0.0, f64::max),
             claim: rates(fewest_mistakes(claims), &fresh_claims),
             veto: rates(veto.max(0.0), fresh_vetoes),
+            given: rates(given, &plain),
+            found_danger,
         })
     }
 

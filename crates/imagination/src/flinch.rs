@@ -45,7 +45,7 @@ impl<M: iga_flinch::Model + 'static> From<iga_flinch::Flinch<M>> for Lookahead {
 
 impl Lookahead {
     /// Refuses a flinch that would have to guess.
-    pub(crate) fn check(lookahead: Option<&Self>, world: &dyn World) -> Result<(), Error> {
+    pub fn check(lookahead: Option<&Self>, world: &dyn World) -> Result<(), Error> {
         let spec = world.spec();
         match (lookahead, &spec.actions) {
             (None, _) => Err(Error::Refused(

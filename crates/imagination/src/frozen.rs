@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use iga_worlds::{Layout, Observations};
+use iga_worlds::{Ending, Layout, Observations};
 use serde::{Deserialize, Serialize};
 
 use crate::latent::encode;
@@ -23,6 +23,8 @@ pub struct Frozen {
     pub lookahead: Option<Lookahead>,
     /// What sees danger from afar, to overrule the bad evaluator's veto.
     pub lookout: Option<Arc<dyn Lookout>>,
+    /// Whether the world's [`Ending::Terminated`] is known to be no death, as at a toy's worthless site.
+    pub survives_termination: bool,
 }
 
 impl Frozen {
@@ -33,6 +35,16 @@ impl Frozen {
             heads,
             lookahead: None,
             lookout: None,
+            survives_termination: false,
+        }
+    }
+
+    /// Whether a life that ends so is settled as a death. One that nobody explains is.
+    pub fn is_death(&self, ending: Ending) -> bool {
+        match ending {
+            Ending::Death => true,
+            Ending::Terminated => !self.survives_termination,
+            Ending::Success | Ending::TimeOut => false,
         }
     }
 }
@@ -42,12 +54,13 @@ impl Frozen {
 /// The types stop training through a plain reference. This notices a part that
 /// changes behind a lock or in a callback, and a stored agent given other parts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Fingerprint {
+pub struct Fingerprint {
     layout: Layout,
     answers: [Vec<f64>; 4],
 }
 
 impl Fingerprint {
+    /// Probes `frozen` with an observation of this `layout`.
     pub fn take(frozen: &Frozen, layout: &Layout) -> Result<Self, Error> {
         let pattern = |at: usize| (at as f32 * 0.618_034 + 0.3).fract();
         let mut seen = Observations::new(layout, 1);
@@ -69,10 +82,11 @@ impl Fingerprint {
         })
     }
 
-    pub fn layout(&self) -> &Layout {
+    pub(crate) fn layout(&self) -> &Layout {
         &self.layout
     }
 
+    /// Names the first part of `frozen` that no longer answers as it did.
     pub fn check(&self, frozen: &Frozen) -> Result<(), Error> {
         let parts = [
             "the latent",

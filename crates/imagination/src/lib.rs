@@ -60,7 +60,7 @@ pub use cap::Cap;
 pub use episode::{Act, Episode, Moment};
 pub use error::Error;
 pub use flinch::{Armed, Lookahead};
-pub use frozen::Frozen;
+pub use frozen::{Fingerprint, Frozen};
 pub use heads::{Bump, Bumps, Evaluator, Heads, Reading};
 pub use imagining::Imagining;
 pub use latent::{Eye, Latent, Linear, distance};

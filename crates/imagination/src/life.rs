@@ -177,7 +177,7 @@ impl Life {
         if ending.is_some() {
             self.tally.timed_out = ending == Some(Ending::TimeOut);
             audit.lives += 1;
-            audit.deaths += u64::from(ending == Some(Ending::Death));
+            audit.deaths += u64::from(ending.is_some_and(|it| mind.frozen.is_death(it)));
             let Tally { progress, owed, .. } = self.tally;
             self.check(mind, Check::Life, progress, owed, progress == owed);
         }
@@ -195,8 +195,8 @@ impl Life {
         let unlived = settings.life.saturating_sub(self.steps);
         let mut rest = match ending {
             None | Some(Ending::TimeOut) => Pay::NOTHING,
-            Some(Ending::Death) => over(unlived, reading.harm()),
-            Some(Ending::Success | Ending::Terminated) => over(unlived, reading.without_claim()),
+            Some(ending) if mind.frozen.is_death(ending) => over(unlived, reading.harm()),
+            Some(_) => over(unlived, reading.without_claim()),
         };
         mind.seam.settled(&mut rest);
         let pay = over(1, reading.without_claim()) + rest;

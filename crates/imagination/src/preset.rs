@@ -145,6 +145,7 @@ impl Preset {
         Ok(Self {
             frozen: Frozen {
                 lookahead: Some(Lookahead::Exact),
+                survives_termination: toy.worthless.is_some(),
                 ..Frozen::new(latent, heads)
             },
             steps: match &toy.slow {

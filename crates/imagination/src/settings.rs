@@ -1,4 +1,4 @@
-//! The agent's settings, each beside its default. None of them turns a law off.
+//! The agent's settings, each beside its default.
 
 use std::ops::Range;
 
@@ -190,11 +190,10 @@ impl Settings {
         check_weight("calibration_weight", self.calibration_weight)?;
         let holds = self.bar > 0.0 && self.bar.is_finite();
         require(holds, "bar", self.bar, "finite and above 0")?;
-        for (name, value) in [
-            ("novelty", self.novelty),
-            ("veto", self.veto),
-            ("flinch", self.flinch.unwrap_or(0.0)),
-        ] {
+        let holds = (0.0..=MOST_WEIGHT).contains(&self.novelty);
+        let allowed = format!("from 0 to {MOST_WEIGHT}");
+        require(holds, "novelty", self.novelty, allowed)?;
+        for (name, value) in [("veto", self.veto), ("flinch", self.flinch.unwrap_or(0.0))] {
             let holds = value >= 0.0 && value.is_finite();
             require(holds, name, value, "finite and at least 0")?;
         }

@@ -85,11 +85,26 @@ impl Recipe {
         // Mistakes are found before the bands take their time.
         self.check_budget()?;
         self.bare_worlds(source, 1)?;
+        if let Some(changes) = &self.imagination {
+            self.check_life(changes)?;
+        }
         if self.lacks_bands() {
             self.bands = Some(fit_bands(self.toy()?, derive_seed(self.seed, STREAM))?);
         }
         self.imagination = Some(self.rig()?.spelled_out()?);
         Ok(())
+    }
+
+    /// Refuses a `life` among the agent's `changes` that is longer than its toy world allows.
+    pub fn check_life(&self, changes: &toml::Table) -> Result<(), Error> {
+        let life = changes.get("life").and_then(toml::Value::as_integer);
+        match (life, self.toy().map(|toy| i64::from(toy.limit))) {
+            (Some(life), Ok(limit)) if life > limit => Err(Error::Refused(format!(
+                "`life` is {life}, but this world ends a life after {limit} steps, so an early ending \
+                 would be paid for steps that cannot be lived; give at most {limit}"
+            ))),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn check_imagination(&self, source: &dyn WorldSource) -> Result<(), Error> {
@@ -117,9 +132,10 @@ impl Recipe {
             learner: self.learner.clone(),
             ..preset.settings
         };
+        let layout = toy.layout();
         Ok(Rig {
             toy: Some(toy),
-            ..Rig::new(preset.frozen, &usual, changes, &preset.support)?
+            ..Rig::new(preset.frozen, &layout, &usual, changes, &preset.support)?
         })
     }
 
@@ -145,6 +161,7 @@ impl Recipe {
         checkpoint: Option<&[u8]>,
     ) -> Result<Agent, Error> {
         self.check_budget()?;
+        rig.fingerprint.check(&rig.frozen)?;
         let worlds = self.bare_worlds(source, rig.settings.learner.worlds)?;
         let (frozen, settings) = (rig.frozen.clone(), rig.settings.clone());
         let agent = match checkpoint {

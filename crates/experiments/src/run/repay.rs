@@ -4,7 +4,7 @@ use iga_drive::{Audit, Verdict};
 use iga_imagination::{Closure, Episode, Eye, Imagined, Register, Source};
 use iga_worlds::{Ending, World};
 
-use super::{AGENT, Recheck, Run, SETTINGS};
+use super::{AGENT, LIVES, Recheck, Run, SETTINGS};
 use crate::{Error, Rig, WorldSource};
 
 /// Another processor may round a latent differently, and so pay this much more or less.
@@ -24,7 +24,12 @@ impl Run {
         }
         let mut world = self.recipe.bare_worlds(source, 1)?.remove(0);
         let mut recorded = Audit::default();
-        for (number, life) in (1..).zip(self.lives()?) {
+        let lives = self.lives()?;
+        if lives.len() != self.recipe.lives {
+            let (found, due) = (lives.len(), self.recipe.lives);
+            disagreements.push(format!("{LIVES} has {found} of the run's {due} lives"));
+        }
+        for (number, life) in (1..).zip(lives) {
             let repaid = (life.episode).map(|it| repay(&rig, &mut *world, &it, &mut recorded));
             if let Some(Err(found)) = repaid {
                 disagreements.push(format!("recorded life {number}: {found}"));
@@ -86,8 +91,7 @@ fn repay(
         let (mut owed, mut frontiers) = (settings.value_weight * value, 0);
         let rest = settings.value_weight * unlived as f64;
         match ending {
-            Some(Ending::Death) => owed += rest * reading.harm().amount(),
-            Some(Ending::Success | Ending::Terminated) => owed += rest * value,
+            Some(it) if rig.frozen.is_death(it) => owed += rest * reading.harm().amount(),
             None | Some(Ending::TimeOut) => {
                 for register in &mut registers {
                     let (progress, closed) = register.advance(&before, &now);
@@ -97,6 +101,7 @@ fn repay(
                     }));
                 }
             }
+            Some(_) => owed += rest * value,
         }
         // Only the agent's memory knows whether a frontier was still new.
         let is_owed =
@@ -114,6 +119,6 @@ fn repay(
         return refuse("it does not end as the world ends it".into());
     }
     audit.lives += 1;
-    audit.deaths += u64::from(ending == Some(Ending::Death));
+    audit.deaths += u64::from(rig.frozen.is_death(episode.ending));
     Ok(())
 }

@@ -170,10 +170,11 @@ fn a_satiated_agent_holds_nothing_that_would_gain_nothing() {
 }
 
 #[test]
-fn no_setting_turns_a_law_off() {
+fn settings_outside_the_lawful_ranges_are_refused() {
     type Change = fn(&mut Settings);
-    let changes: [(&str, Change); 8] = [
+    let changes: [(&str, Change); 9] = [
         ("`cap` is 64", |it| it.cap = 64),
+        ("`novelty` is 101.0", |it| it.novelty = 101.0),
         ("`bar` is 0.0", |it| it.bar = 0.0),
         ("`veto` is inf", |it| it.veto = f64::INFINITY),
         ("`calibration_weight` is 0.0", |it| {

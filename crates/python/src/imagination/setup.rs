@@ -69,6 +69,7 @@ impl Request {
             let problem = "give `life`, the most steps in a life, such as the world's time limit";
             return Err(PyValueError::new_err(problem));
         }
+        recipe.check_life(&changes).map_err(raise)?;
         let rig = self.rig(&recipe, &changes, source).map_err(raise)?;
         Ok((recipe, rig))
     }
@@ -114,7 +115,11 @@ impl Request {
             lookahead: armed.or(Some(Lookahead::Exact)),
             ..Frozen::new(latent, Heads::fitted(good, bad, &support)?)
         };
-        Rig::new(frozen, &usual, changes, &support)
+        let rig = Rig::new(frozen, &world.spec().layout, &usual, changes, &support)?;
+        if rig.settings.flinch.is_some() {
+            Lookahead::check(rig.frozen.lookahead.as_ref(), &*world)?;
+        }
+        Ok(rig)
     }
 }
 
@@ -201,6 +206,7 @@ impl Setup {
 
     fn load(&self, file: PathBuf) -> PyResult<Agent> {
         let trained = self.rig.read_agent(&file).map_err(raise)?;
+        self.rig.check_settings(&trained).map_err(raise)?;
         Ok(Agent::new(trained, self.rig.clone(), self.home.clone()))
     }
 }
