@@ -1,10 +1,22 @@
 //! Shares a list of jobs between the calling thread and a few others.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
 use crate::WorldError;
+
+/// Waking a thread costs about as much as this, so a wait that may be shorter is spent awake.
+const PATIENCE: Duration = Duration::from_micros(80);
+
+fn wait_awake(mut is_over: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_over() && began.elapsed() < PATIENCE {
+        std::hint::spin_loop();
+    }
+}
 
 /// Threads that start when first needed, and start afresh in a forked process.
 #[derive(Default)]
@@ -36,12 +48,21 @@ impl Crew {
         let helpers = (threads - 1).min(jobs.len().saturating_sub(1));
         let jobs = Mutex::new(jobs.into_iter());
         let queue = || jobs.lock().expect("taking a job cannot panic");
+        let busy = AtomicUsize::new(helpers);
         pool.in_place_scope(|scope| {
             for _ in 0..helpers {
-                scope.spawn(|_| std::iter::from_fn(|| queue().next_back()).for_each(&work));
+                scope.spawn(|_| {
+                    std::iter::from_fn(|| queue().next_back()).for_each(&work);
+                    busy.fetch_sub(1, Ordering::Relaxed);
+                });
             }
             std::iter::from_fn(|| queue().next()).for_each(&work);
+            wait_awake(|| busy.load(Ordering::Relaxed) == 0);
         });
+        // The next step often follows at once.
+        for _ in 0..helpers {
+            pool.spawn(|| wait_awake(|| rayon::yield_now() == Some(Yield::Executed)));
+        }
         Ok(())
     }
 
