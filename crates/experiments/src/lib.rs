@@ -8,6 +8,7 @@ mod driven;
 mod error;
 mod files;
 pub mod lab;
+mod lock;
 mod loops;
 mod measures;
 mod recipe;

@@ -1,6 +1,5 @@
 //! Runs a card's jobs, and keeps each as it finishes so that a kill costs little.
 
-use std::fs::File;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::results::DIRTY;
 use super::{Arm, Card, Fleet, Job, Mode, Outcome, Provenance, Watcher};
+use crate::lock::Lock;
 use crate::{Error, WorldSource, files};
 
 const STATE: &str = "sitting.json";
@@ -37,7 +37,7 @@ pub struct Sitting<'a> {
     folder: PathBuf,
     jobs: Vec<Job>,
     state: State,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl<'a> Sitting<'a> {
@@ -54,7 +54,8 @@ impl<'a> Sitting<'a> {
         card.check(source)?;
         let chains = chains(card, only)?;
         let home = home.join(&card.text.name);
-        let _lock = lock(&home)?;
+        std::fs::create_dir_all(&home).map_err(|cause| Error::at(&home, cause))?;
+        let _lock = Lock::take(&home, "another process is running this card")?;
         let (prefix, provenance) = (format!("{mode}-"), Provenance::now(card));
         let numbered = |number: u32| home.join(format!("{prefix}{number}"));
         let latest = files::latest_number(&home, &prefix);
@@ -218,19 +219,6 @@ fn outcome_file(job: &Job, arm: &str) -> PathBuf {
 
 fn is_finished(job: &Job) -> bool {
     job.arms.iter().all(|arm| outcome_file(job, arm).exists())
-}
-
-/// Keeps other runners of this card out until the file is dropped or the process dies.
-fn lock(home: &Path) -> Result<File, Error> {
-    let file = std::fs::create_dir_all(home).and_then(|()| File::create(home.join(".lock")));
-    let file = file.map_err(|cause| Error::at(home, cause))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(std::fs::TryLockError::WouldBlock) => {
-            Err(Error::at(home, "another process is running this card"))
-        }
-        Err(cause) => Err(Error::at(home, cause)),
-    }
 }
 
 /// Stores what a fleet reports, and passes on its progress.

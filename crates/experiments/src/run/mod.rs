@@ -11,7 +11,6 @@ mod recording;
 mod repay;
 mod train;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use iga_drive::{Audit, Wants};
@@ -287,20 +286,6 @@ impl Run {
             &self.folder,
             "this run is not finished; go on with `iga train --resume`",
         ))
-    }
-
-    /// Keeps other trainers out until the file is dropped or the process dies.
-    fn lock(&self) -> Result<File, Error> {
-        let path = self.path(".lock");
-        let file = File::create(&path).map_err(|cause| Error::at(&path, cause))?;
-        match file.try_lock() {
-            Ok(()) => Ok(file),
-            Err(std::fs::TryLockError::WouldBlock) => Err(Error::at(
-                &self.folder,
-                "another process is training this run",
-            )),
-            Err(cause) => Err(Error::at(&path, cause)),
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::checkpoint::{self, Books};
 use super::pupil::Pupil;
 use super::{CHECKPOINT, LIVES, METRICS, Point, Run, SUMMARY, Summary};
+use crate::lock::Lock;
 use crate::measures::Tally;
 use crate::{Error, WorldSource, files};
 
@@ -31,7 +32,7 @@ impl Run {
         source: &dyn WorldSource,
         mut watch: impl FnMut(Progress<'_>) -> ControlFlow<()>,
     ) -> Result<Option<Summary>, Error> {
-        let _lock = self.lock()?;
+        let _lock = Lock::take(&self.folder, "another process is training this run")?;
         if self.is_finished() {
             return self.summary().map(Some);
         }
