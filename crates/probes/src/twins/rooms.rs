@@ -29,17 +29,7 @@ impl Rooms {
         for &barrier in barriers {
             let cell = stage.pick(wall.iter().copied())?;
             wall.retain(|other| other.distance(cell) > 1);
-            let tile = match barrier {
-                Barrier::Door => Tile::Door,
-                Barrier::Bridge => Tile::Bridge,
-                Barrier::Hidden => Tile::Hidden,
-                Barrier::Gate => Tile::Gate,
-                Barrier::Dark => {
-                    scene.dark.insert(cell);
-                    Tile::Floor
-                }
-            };
-            scene.set(cell, tile);
+            scene.lay(barrier, cell);
             gaps.push(Fixture { barrier, cell });
         }
         let mut rooms = Self {

@@ -226,17 +226,7 @@ fn divide_rooms(
     let gap = |barrier| {
         let cell = any_of(wall, dice)?;
         wall = wall - cell.near();
-        let tile = match barrier {
-            Barrier::Door => Tile::Door,
-            Barrier::Bridge => Tile::Bridge,
-            Barrier::Hidden => Tile::Hidden,
-            Barrier::Gate => Tile::Gate,
-            Barrier::Dark => {
-                scene.dark.insert(cell);
-                Tile::Floor
-            }
-        };
-        scene.set(cell, tile);
+        scene.lay(barrier, cell);
         Some(Fixture { barrier, cell })
     };
     barriers.into_iter().map(gap).collect()

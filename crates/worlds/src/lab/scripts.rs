@@ -86,6 +86,21 @@ pub struct Experiment {
 }
 
 impl Scene {
+    /// Puts `barrier` at `cell`. A bridge's plate is laid separately.
+    pub fn lay(&mut self, barrier: Barrier, cell: Cell) {
+        let tile = match barrier {
+            Barrier::Door => Tile::Door,
+            Barrier::Bridge => Tile::Bridge,
+            Barrier::Hidden => Tile::Hidden,
+            Barrier::Gate => Tile::Gate,
+            Barrier::Dark => {
+                self.dark.insert(cell);
+                Tile::Floor
+            }
+        };
+        self.set(cell, tile);
+    }
+
     /// Every door, gate, bridge, hidden square and dark square, column by column.
     pub fn fixtures(&self) -> Vec<Fixture> {
         let fixture = |cell| {
