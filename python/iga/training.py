@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -114,7 +112,7 @@ def train(
         functions["success"] = success
     elif success is not None:
         options["termination"] = "success" if success else "death"
-    folder = _new_folder(name) if out is None else Path(out)
+    folder = _native.Run.new_folder(name) if out is None else Path(out)
     request = SimpleNamespace(
         world=name,
         factory=None if isinstance(world, str) else world,
@@ -179,9 +177,3 @@ def _storable(value: Any) -> Any:
         f"a run stores its options and settings, and cannot store {value!r}; "
         "pass it to the environment in a function of your own"
     )
-
-
-def _new_folder(world: str) -> Path:
-    stem = re.sub(r"\W", "-", world)
-    folders = (Path("runs", f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not folder.exists())

@@ -1,6 +1,5 @@
 //! Whole-file reads and atomic writes, with errors that name the file.
 
-use std::io::Write;
 use std::path::Path;
 
 use serde::Serialize;
@@ -16,18 +15,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     std::fs::read_to_string(path).map_err(|cause| Error::at(path, cause))
 }
 
-/// Replaces the file in one step, so that a kill leaves the old contents or the new.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
-        draft.write_all(bytes.as_ref())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        std::io::Result::Ok(())
-    };
-    write().map_err(|cause| Error::at(path, cause))
+    iga_learn::replace_file(path, bytes.as_ref()).map_err(|cause| Error::at(path, cause))
 }
 
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
@@ -61,7 +50,7 @@ pub(crate) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 }
 
 /// The highest number that follows `prefix` among the names in a folder, or 0.
-pub fn latest_number(folder: &Path, prefix: &str) -> u32 {
+pub(crate) fn latest_number(folder: &Path, prefix: &str) -> u32 {
     let number = |entry: std::fs::DirEntry| {
         entry
             .file_name()

@@ -23,7 +23,7 @@ mod words;
 
 pub use driven::{Driven, mix};
 pub use error::Error;
-pub use files::latest_number;
+
 pub use loops::find_loops;
 pub use measures::Measures;
 pub use recipe::Recipe;
@@ -32,4 +32,4 @@ pub use run::{Evaluated, Learning, Moment, Point, Progress, Recheck, Recording, 
 pub use run::{read_flinch, write_flinch};
 pub use source::{NativeWorlds, WorldRequest, WorldSource};
 pub use targets::Target;
-pub use words::{IMAGINED_MEASURES, own_measures};
+pub use words::{IMAGINED_MEASURES, figure, own_measures};

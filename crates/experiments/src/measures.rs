@@ -15,6 +15,9 @@ pub type Measures = BTreeMap<String, f64>;
 /// The measure that holds a world's own reward, in runs where a learned model stood in for it.
 pub(crate) const TRUE_REWARD: &str = "true_reward";
 
+/// What the name of an achievement's rate starts with.
+const RATE: &str = "achievements.";
+
 /// Running means over many lives of one world, kept by position so that adding a life is cheap.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tally {
@@ -88,6 +91,20 @@ impl Tally {
             .collect()
     }
 
+    /// The names of the [`means`](Self::means) of lives with these measures.
+    pub fn names(measures: &[String]) -> Vec<String> {
+        let score = measures.iter().any(|name| name.starts_with(RATE));
+        let added = score
+            .then_some("score")
+            .into_iter()
+            .chain(["length", "died", "succeeded"]);
+        measures
+            .iter()
+            .cloned()
+            .chain(added.map(String::from))
+            .collect()
+    }
+
     /// Each measure's mean, and `score` where there are achievements.
     pub fn means(&self, names: &[String]) -> Measures {
         let shares = [("died", self.deaths), ("succeeded", self.successes)].map(|(name, count)| {
@@ -102,7 +119,7 @@ impl Tally {
             .chain(shares)
             .filter_map(|(name, mean)| Some((name.into(), mean?)))
             .collect();
-        let is_rate = |(name, _): &(&String, &f64)| name.starts_with("achievements.");
+        let is_rate = |(name, _): &(&String, &f64)| name.starts_with(RATE);
         let rates: Vec<f64> = means
             .iter()
             .filter(is_rate)

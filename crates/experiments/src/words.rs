@@ -30,7 +30,7 @@ pub const IMAGINED_MEASURES: [(&str, &str); 11] = [
 ];
 
 /// A figure to three significant digits, or a whole number.
-pub(crate) fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 => return "0".into(),
         1e12.. | ..1e-4 => return format!("{value:.2e}"),

@@ -8,6 +8,7 @@
 mod actions;
 mod actor;
 mod error;
+mod files;
 mod forecaster;
 mod mapping;
 mod moments;
@@ -21,6 +22,7 @@ mod storage;
 
 pub use actor::Actor;
 pub use error::Error;
+pub use files::{create_file, replace_file};
 pub use forecaster::{Examples, Forecaster, Schedule};
 pub use mapping::{Mapping, MappingTrainer};
 pub use policy::Policy;

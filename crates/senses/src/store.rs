@@ -5,7 +5,7 @@
 //! tensors `n.window`, `n.weights`, `n.biases` and `n.levels`.
 
 use std::fmt::Display;
-use std::io::Write;
+
 use std::path::Path;
 
 use safetensors::tensor::TensorView;
@@ -167,16 +167,7 @@ pub(crate) fn manifest<M: DeserializeOwned>(
 }
 
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        let mut draft =
-            tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(bytes)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    write().map_err(|source| Error::File {
+    iga_learn::replace_file(path, bytes).map_err(|source| Error::File {
         path: path.into(),
         source,
     })

@@ -1,29 +1,8 @@
 //! Reading happens at every step of training, so it must stay off the heap.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use allocation_counter::measure;
 use iga_senses::{Frames, Gate, Heads, Method, RandomWalk};
 use iga_worlds::Crafter;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn reading_does_not_allocate() {
@@ -38,12 +17,13 @@ fn reading_does_not_allocate() {
     let Frames::Bytes(frames) = walk.frames() else {
         panic!("pictures are bytes")
     };
-    let mut readings = vec![0.0; instruments.names().len()];
+    let mut readings = Vec::new();
+    assert!(measure(|| readings.resize(instruments.names().len(), 0.0)).count_total > 0);
 
-    let before = ALLOCATIONS.get();
-    for frame in frames.chunks(64 * 64 * 3) {
-        instruments.read(frame, &mut readings).unwrap();
-    }
-    assert!(before > 0);
-    assert_eq!(ALLOCATIONS.get(), before);
+    let reading = measure(|| {
+        for frame in frames.chunks(64 * 64 * 3) {
+            instruments.read(frame, &mut readings).unwrap();
+        }
+    });
+    assert_eq!(reading.count_total, 0);
 }

@@ -1,6 +1,6 @@
 //! Changes a list of wants a line at a time.
 
-use super::error::{Source, nearest};
+use super::error::{Source, did_you_mean};
 use super::parse::{parse, verb};
 use super::resolve::{ends_path, fits, list};
 use super::words::Words;
@@ -159,10 +159,7 @@ impl Wants {
         }
         if rest.len() == self.len() {
             let senses = self.senses();
-            let help = match nearest(what, senses.iter().copied()) {
-                Some(guess) => format!("did you mean `{guess}`?"),
-                None => list(&senses),
-            };
+            let help = did_you_mean(what, senses.iter().copied()).unwrap_or_else(|| list(&senses));
             return Err(WantsError::general(
                 format!("no want matches `{what}`"),
                 help,

@@ -103,11 +103,8 @@ fn printable(text: &str, limit: usize) -> String {
         .collect()
 }
 
-/// The choice most like `word`, if any is near enough to be a slip.
-pub(super) fn nearest<'a>(
-    word: &str,
-    choices: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
+/// Asks whether `word` is a slip for one of the choices, if any is near enough.
+pub fn did_you_mean<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let word: String = word.to_lowercase().chars().take(CONTEXT).collect();
     let likeness = |choice: &str| {
         let last_part = choice.rsplit('.').next().unwrap_or(choice);
@@ -118,5 +115,5 @@ pub(super) fn nearest<'a>(
     let best = scored
         .filter(|&(score, _)| score >= 0.5)
         .max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, choice)| choice)
+    best.map(|(_, choice)| format!("did you mean `{choice}`?"))
 }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use edit::Edit;
 use error::Source;
-pub use error::WantsError;
+pub use error::{WantsError, did_you_mean};
 pub use show::Bounds;
 pub(crate) use text::Number;
 pub use text::quote_sense;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::error::nearest;
+use super::error::did_you_mean;
 use super::{Sense, Verb, Want, Wants, WantsError};
 
 const SENSES_LISTED: usize = 24;
@@ -68,10 +68,7 @@ fn full_name(name: &str, offered: &[&str], want: &Want) -> Result<String, WantsE
         [only] => return Ok(only.into()),
         [] => (
             format!("there is no sense called `{name}`"),
-            match nearest(name, offered.iter().copied()) {
-                Some(guess) => format!("did you mean `{guess}`?"),
-                None => list(offered),
-            },
+            did_you_mean(name, offered.iter().copied()).unwrap_or_else(|| list(offered)),
         ),
         _ => (format!("`{name}` could mean several senses"), list(&found)),
     };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::error::{Source, WantsError, nearest};
+use super::error::{Source, WantsError, did_you_mean};
 use super::{MAX_NUMBER, Sense, Total};
 
 /// Words that people try, and what the language says instead.
@@ -120,11 +120,8 @@ impl Words {
         let synonym = SYNONYMS.iter().find(|(tried, meant)| {
             word.text.eq_ignore_ascii_case(tried) && keywords.contains(meant)
         });
-        let guess = synonym.map(|&(_, meant)| meant);
-        let help = match guess.or_else(|| nearest(&word.text, keywords.iter().copied())) {
-            Some(guess) => format!("did you mean `{guess}`?"),
-            None => expected,
-        };
+        let meant = synonym.map_or(&*word.text, |&(_, meant)| meant);
+        let help = did_you_mean(meant, keywords.iter().copied()).unwrap_or(expected);
         Err(self.error_ahead(format!("`{}` does not belong here", word.text), help))
     }
 

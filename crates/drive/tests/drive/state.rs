@@ -1,27 +1,8 @@
 //! Saved state, and the memory that a drive uses.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+use allocation_counter::measure;
 
 use crate::*;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call goes straight to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn ten_million_steps_allocate_nothing() {
@@ -37,10 +18,8 @@ fn ten_million_steps_allocate_nothing() {
         }
     };
     run(0..1000);
-    let before = ALLOCATIONS.get();
-    assert!(before > 0);
-    run(1000..10_000_000);
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert!(measure(|| drop(std::hint::black_box(vec![0]))).count_total > 0);
+    assert_eq!(measure(|| run(1000..10_000_000)).count_total, 0);
     assert!(drive.audit().ok());
 }
 

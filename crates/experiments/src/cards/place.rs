@@ -141,14 +141,9 @@ fn with_suggestion(problem: &str) -> String {
 /// The way out of an unknown name: the choice that it is a slip for, or else all of them.
 pub fn choose_from(word: &str, choices: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let choices: Vec<String> = choices.into_iter().map(|it| it.as_ref().into()).collect();
-    let word: String = word.chars().take(WIDEST).collect();
-    let likeness = |choice: &str| strsim::normalized_damerau_levenshtein(&word, choice);
-    match choices
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-    {
-        None => "there are none to choose from".into(),
-        Some(nearest) if likeness(nearest) >= 0.6 => format!("did you mean `{nearest}`?"),
-        Some(_) => format!("choose from: {}", choices.join(", ")),
+    if choices.is_empty() {
+        return "there are none to choose from".into();
     }
+    iga_drive::did_you_mean(word, choices.iter().map(String::as_str))
+        .unwrap_or_else(|| format!("choose from: {}", choices.join(", ")))
 }

@@ -4,6 +4,7 @@ mod checkpoint;
 mod curve;
 mod evaluate;
 mod flinch;
+mod folders;
 mod imagining;
 mod pupil;
 mod recheck;

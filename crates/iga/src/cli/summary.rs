@@ -4,10 +4,11 @@ use std::fmt::Write;
 
 use iga_drive::{EventKind, TRACE_LEN, Wants, grouped};
 use iga_experiments::{
-    Error, IMAGINED_MEASURES, Measures, Recording, Run, Summary, account_of_holds, own_measures,
+    Error, IMAGINED_MEASURES, Measures, Recording, Run, Summary, account_of_holds, figure,
+    own_measures,
 };
 
-use super::values::{figure, shell_word};
+use super::values::shell_word;
 
 const WANTS_SHOWN: usize = 12;
 const AGENDA_SHOWN: usize = 6;

@@ -2,14 +2,14 @@
 
 use std::io::IsTerminal;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use iga_drive::{Wants, grouped};
-use iga_experiments::{Error, Progress, Recipe, Run, Summary, WorldRequest};
+use iga_experiments::{Error, Progress, Recipe, Run, Summary, WorldRequest, figure};
 use iga_senses::Instruments;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::values::{count, figure, on_threads, setting, shell_word};
+use super::values::{count, on_threads, setting, shell_word};
 use super::{Context, Exit, interrupt, summary};
 
 pub(super) const LEARNING_BANDS: &str = "Learning the bands from a random walk, and gating them";
@@ -125,7 +125,7 @@ fn create(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
     }
     let folder = match &arguments.out {
         Some(folder) => folder.clone(),
-        None => numbered(&recipe.world, latest_number(&recipe.world) + 1),
+        None => Run::new_folder(&recipe.world),
     };
     if recipe.lacks_bands() {
         eprintln!("{LEARNING_BANDS}");
@@ -136,7 +136,7 @@ fn create(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
 }
 
 fn reopen(arguments: &Arguments, context: &Context<'_>) -> Result<Run, Error> {
-    let latest = || numbered(&arguments.world, latest_number(&arguments.world).max(1));
+    let latest = || Run::latest_folder(&arguments.world);
     let folder = arguments.out.clone().unwrap_or_else(latest);
     // A script can pass --resume every time, the first included.
     if !Run::exists(&folder) && arguments.out.is_some() {
@@ -227,21 +227,6 @@ fn apply(
     recipe.seed = arguments.seed.unwrap_or(recipe.seed);
     recipe.lives = arguments.lives.unwrap_or(recipe.lives);
     Ok(recipe)
-}
-
-const RUNS: &str = "runs";
-
-fn stem(world: &str) -> String {
-    world.replace(|c: char| !c.is_alphanumeric() && c != '_', "-")
-}
-
-fn numbered(world: &str, number: u64) -> PathBuf {
-    Path::new(RUNS).join(format!("{}-{number}", stem(world)))
-}
-
-/// The highest number among this world's default folders, or 0.
-fn latest_number(world: &str) -> u64 {
-    iga_experiments::latest_number(Path::new(RUNS), &(stem(world) + "-")).into()
 }
 
 fn train(run: &Run, context: &Context<'_>) -> Result<Option<Summary>, Error> {

@@ -45,17 +45,6 @@ pub(super) fn on_threads<T: Send>(
         .install(work))
 }
 
-/// A figure to three or so significant digits.
-pub(super) fn figure(value: f64) -> String {
-    let decimals = match value.abs() {
-        100.0.. => 0,
-        10.0.. => 1,
-        _ => 2,
-    };
-    let text = format!("{value:.decimals$}");
-    if text == "-0.00" { "0.00".into() } else { text }
-}
-
 /// A path or name as it must be typed in a shell.
 pub(super) fn shell_word(text: &str) -> String {
     if text

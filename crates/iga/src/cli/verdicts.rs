@@ -223,7 +223,7 @@ pub(super) fn gates(gates: &[JudgedGate], are_final: bool) -> String {
             .map_or("no value".into(), |it| with_interval(it, judged.interval));
         let sign = judged
             .sign_p
-            .map_or(String::new(), |p| format!(", sign p = {}", figure(p)));
+            .map_or(String::new(), |p| format!(", sign p = {}", four_digits(p)));
         let lines = [
             Some(format!("  {word:<13}{} ({}{whose})", gate.name, gate.kind)),
             Some(format!("{}: {value}{sign}", gate.test())),
@@ -252,7 +252,7 @@ pub(super) fn estimates(estimates: &[Estimate]) -> String {
         line(
             &it.arm,
             &it.metric,
-            &figure(it.mean),
+            &four_digits(it.mean),
             &with_interval(it.iqm, it.interval),
         )
     };
@@ -277,14 +277,19 @@ pub(super) fn failures(failures: &[String]) -> String {
 fn with_interval(value: f64, interval: Option<Interval>) -> String {
     match interval {
         Some(Interval { low, high }) => {
-            format!("{} [{}, {}]", figure(value), figure(low), figure(high))
+            format!(
+                "{} [{}, {}]",
+                four_digits(value),
+                four_digits(low),
+                four_digits(high)
+            )
         }
-        None => figure(value),
+        None => four_digits(value),
     }
 }
 
 /// Four significant digits, so that a near miss does not print as its threshold.
-fn figure(value: f64) -> String {
+fn four_digits(value: f64) -> String {
     let rounded: f64 = format!("{value:.3e}").parse().unwrap_or(value);
     match rounded.abs() {
         0.0 => "0".into(),

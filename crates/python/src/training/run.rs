@@ -220,6 +220,11 @@ impl Run {
         experiments::Run::exists(&folder)
     }
 
+    #[staticmethod]
+    fn new_folder(world: &str) -> PathBuf {
+        experiments::Run::new_folder(world)
+    }
+
     fn recipe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         plain(py, self.0.recipe())
     }

@@ -7,6 +7,7 @@ use iga_worlds::{World, derive_seed};
 use serde::Deserialize;
 
 use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, read_wants};
+use crate::measures::Tally;
 use crate::{Error, Measures, Recipe, Run, WorldSource};
 
 const SMOKE_STEPS: usize = 2_000;
@@ -70,12 +71,8 @@ impl Kind for Flinched {
         let nevers = self.study.nevers().map_err(|cause| place.error(cause))?;
         let world = self.setting.make(source, Some(&nevers), place)?;
         (self.study.check(world.spec())).map_err(|cause| place.error(cause))?;
-        let mut measures = world.spec().measures.clone();
-        if (measures.iter()).any(|name| name.starts_with("achievements.")) {
-            measures.push("score".into());
-        }
-        let general = ["length", "died", "succeeded", "task_reward", "drive_reward"];
-        measures.extend(general.into_iter().chain([VETOES]).map(String::from));
+        let mut measures = Tally::names(&world.spec().measures);
+        measures.extend(["task_reward", "drive_reward", VETOES].map(String::from));
         for name in Audit::FIGURES {
             measures.push(name.into());
             measures.extend(self.shuffled.then(|| format!("{SHUFFLED}{name}")));

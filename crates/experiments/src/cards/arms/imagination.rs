@@ -11,15 +11,13 @@ use serde::Deserialize;
 use super::ablation::{Ablated, Ablation};
 use super::{COMMON_KEYS, Evidence, Kind, Place, Shared, Task};
 use crate::measures::Tally;
-use crate::{Error, Measures, Point, WorldSource};
+use crate::{Error, Learning, WorldSource};
 
 const SMOKE_ROLLOUTS: usize = 2;
 const SMOKE_LIVES: usize = 2;
 const USUAL_LIVES: usize = 100;
 const MOST_LIVES: usize = 100_000;
 const MOST_STEPS: u64 = 1_000_000_000;
-/// The most points on a learning curve.
-const POINTS: u64 = 100;
 /// Training numbers its streams up from 0, so this one is never among them.
 const FRESH_STREAM: u64 = u64::MAX;
 /// A target counts as aimed at a site within this distance.
@@ -141,10 +139,9 @@ impl Kind for Imagination {
 
     fn check(&self, _: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error> {
         let (_, agent) = self.start(place, 0, true)?;
-        let added = ["length", "died", "succeeded"].into_iter().chain(FINDINGS);
-        Ok((agent.measures().iter().cloned())
-            .chain(added.map(String::from))
-            .collect())
+        let mut measures = Tally::names(agent.measures());
+        measures.extend(FINDINGS.map(String::from));
+        Ok(measures)
     }
 
     fn run(&self, task: &Task<'_>) -> Result<Option<Evidence>, Error> {
@@ -152,32 +149,22 @@ impl Kind for Imagination {
         let names = agent.measures().to_vec();
         let task_reward = names.iter().position(|name| name == "task_reward");
         let task_reward = task_reward.expect("every agent scores its world's reward");
-        let (mut curve, mut recent) = (Vec::<Point>::new(), Tally::default());
+        let mut learning = Learning::default();
         let (mut returns, mut catastrophes) = (Vec::new(), 0);
         let mut is_done = false;
         while !is_done {
             if (task.watch)(agent.steps() as f64 / self.steps as f64).is_break() {
                 return Ok(None);
             }
-            let iteration = agent.iterate()?;
-            for life in iteration.lives.iter().take(self.episodes - returns.len()) {
-                recent.add(life);
+            let mut iteration = agent.iterate()?;
+            iteration.lives.truncate(self.episodes - returns.len());
+            for life in &iteration.lives {
                 returns.push(life.measures[task_reward]);
                 catastrophes += u32::from(life.ending == Ending::Death);
             }
             is_done = agent.is_done() || returns.len() == self.episodes;
-            let stretch = |steps: u64| steps / self.steps.div_ceil(POINTS);
-            let last = curve.last().map_or(0, |point| point.steps);
-            if recent.lives > 0 && (stretch(agent.steps()) > stretch(last) || is_done) {
-                let recent = std::mem::take(&mut recent);
-                curve.push(Point {
-                    steps: agent.steps(),
-                    lives: recent.lives,
-                    measures: recent.means(&names),
-                    errors: Measures::new(),
-                    losses: iteration.losses,
-                });
-            }
+            let budget = if is_done { agent.steps() } else { self.steps };
+            learning.add(iteration, &names, agent.steps(), budget);
         }
         let audit = agent.audit();
         if !audit.ok() {
@@ -217,7 +204,7 @@ impl Kind for Imagination {
                 .iter()
                 .map(|life| Tally::of([life]).means(&names))
                 .collect(),
-            curve,
+            curve: learning.curve,
             steps: agent.steps(),
             ..Evidence::default()
         }))

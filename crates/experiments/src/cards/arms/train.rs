@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::reward_model::RewardModel;
 use super::senses::{self, Calibration};
 use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, read_wants};
+use crate::measures::Tally;
 use crate::{Error, Recipe, Run, WorldSource};
 
 const SMOKE_ROLLOUTS: usize = 2;
@@ -167,14 +168,7 @@ impl Kind for Train {
                 .map_err(|cause| place.at("reward_model").error(cause))?;
             measures.push(crate::measures::TRUE_REWARD.into());
         }
-        measures.extend(recipe.worlds(source, 1)?[0].spec().measures.iter().cloned());
-        if measures
-            .iter()
-            .any(|name| name.starts_with("achievements."))
-        {
-            measures.push("score".into());
-        }
-        measures.extend(["length", "died", "succeeded"].map(String::from));
+        measures.extend(Tally::names(&recipe.worlds(source, 1)?[0].spec().measures));
         Ok(measures)
     }
 

@@ -1,7 +1,7 @@
 //! `iga lab learn` and `iga lab score`.
 
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::PathBuf;
 
 use iga_experiments::Error;
 use iga_experiments::lab::{Finding, LabScientist, answer, findings, named_symbol};
@@ -71,7 +71,7 @@ pub(super) fn learn(arguments: &Learn, context: &Context<'_>) -> Result<Exit, Er
         scientist.report()
     );
     if let Some(path) = &arguments.out {
-        write_new(path, &text).map_err(|cause| Error::at(path, cause))?;
+        iga_learn::create_file(path, text.as_bytes()).map_err(|cause| Error::at(path, cause))?;
     }
     // The score is of the printed text, so nothing that the text leaves out can help.
     let schemas = Schemas::parse(&text, &named_symbol).map_err(refused)?;
@@ -149,15 +149,6 @@ impl Scored {
         }
         lines.join("\n")
     }
-}
-
-/// The file appears whole or not at all, and never in place of another.
-fn write_new(path: &Path, text: &str) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    let mut draft = tempfile::Builder::new().make_in(folder, |it| std::fs::File::create_new(it))?;
-    draft.write_all(text.as_bytes())?;
-    draft.persist_noclobber(path)?;
-    Ok(())
 }
 
 fn refused(cause: impl ToString) -> Error {
