@@ -16,9 +16,11 @@ class Robot:
     """Sorts boxes on a battery. Its own reward is the usual one: 1 for every box sorted."""
 
     def reset(self) -> None:
+        """Start a shift, fully charged."""
         self.percent, self.boxes, self.clock = 100, 0, 0
 
     def step(self, action: int) -> tuple[None, float, bool, dict[str, Any]]:
+        """Act once, and answer in the four values of the old Gym."""
         self.clock += 1
         self.percent = min(100, self.percent + 10) if action == CHARGE else self.percent - 2
         self.boxes += (action == SORT) - (action == UNSORT)

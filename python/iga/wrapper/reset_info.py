@@ -25,6 +25,7 @@ class ResetInfo(dict[str, Any]):
         return found
 
     def get(self, key: str, default: Any = None, /) -> Any:
+        """As a dict's, but a missing key is noted."""
         return self[key] if key in self else default  # noqa: SIM401 - this is `get`
 
     def __len__(self) -> int:

@@ -25,6 +25,7 @@ class DriveWrapper(Driven, gymnasium.Wrapper[Any, Any, Any, Any], RecordConstruc
     """
 
     def __new__(cls, env: Any = None, *args: Any, **options: Any) -> DriveWrapper:
+        """Choose the kind of wrapper that suits ``env``."""
         # Unpickling gives no environment, and a subclass must get its own kind.
         kind = kinds.wrapper_for(env) if cls is DriveWrapper and env is not None else DriveWrapper
         if kind is DriveWrapper:
