@@ -4,6 +4,7 @@ import copy
 import gc
 import json
 import pickle
+import threading
 import weakref
 
 import gymnasium
@@ -66,6 +67,36 @@ def test_a_copied_vector_pays_identically(copier, make):
         assert list(twin.step(actions)[1]) == list(env.step(actions)[1])
     assert twin.audit() == env.audit()
     assert env.audit().deaths > 0
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+@pytest.mark.parametrize("make", [gymnasium.make_vec, make_vec_env])
+@pytest.mark.parametrize("steps", [0, 3])
+def test_an_edit_that_adds_a_sense_pays_the_same_in_a_copy(copier, make, steps):
+    env, actions = iga.wrap(make("CartPole-v1", 3), "grow obs[0]"), np.ones(3, int)
+    env.reset()
+    for _ in range(steps):
+        env.step(actions)
+    twin = copier(copier(env))
+    env.edit("grow obs[1]")
+    paid = env.step(actions)[1]
+    assert "obs[1]" not in twin.wants
+    twin.edit("grow obs[1]")
+    assert list(twin.step(actions)[1]) == list(paid)
+    assert min(paid) > 0.1
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_an_info_that_cannot_be_copied_is_left_behind(copier):
+    class Locked(Scripted):
+        def step(self, action):
+            *rest, info = super().step(action)
+            return *rest, {**info, "lock": threading.Lock()}
+
+    env = iga.wrap(Locked([0, 1, 3]), "grow x")
+    env.reset()
+    env.step(0)
+    assert rewards(copier(env), 1) == [2]
 
 
 def test_saved_state_carries_edits_and_the_open_life():

@@ -2,8 +2,10 @@
 
 import copy
 import dataclasses
+import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,8 @@ from iga.wrapper.records import Audit, Event
 
 _FORMAT = "iga wrapper state"
 _VERSION = 1
+# An info may hold anything, and a copy can do without the latest one.
+_UNCOPIABLE = (TypeError, RuntimeError, pickle.PicklingError)
 
 
 class Driven:
@@ -170,13 +174,18 @@ class Driven:
     def __getstate__(self) -> tuple[int, bytes, str]:
         # One pickle holds the environment and the functions, which may refer to it.
         fields = {name: value for name, value in vars(self).items() if name != "_ledger"}
-        return id(self), copying.dumps(fields, {id(self)}), self._ledger.save()
+        try:
+            pickled = copying.dumps({**fields, "_sights": self._ledger.sights()}, {id(self)})
+        except _UNCOPIABLE:
+            pickled = copying.dumps(fields, {id(self)})
+        return id(self), pickled, self._ledger.save()
 
     def __setstate__(self, state: tuple[int, bytes, str]) -> None:
         identity, fields, ledger = state
         vars(self).update(copying.loads(fields, {identity: self}))
         self._ledger = Ledger(self._settings, self._callbacks)
         self._ledger.load(ledger)
+        self._ledger.set_sights(vars(self).pop("_sights", []))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Driven":
         twin = memo[id(self)] = object.__new__(type(self))
@@ -187,4 +196,6 @@ class Driven:
         if channels or callable(success) or imagine is not None:
             twin._callbacks = copying.loads(copying.dumps(self._callbacks, memo), memo)
         twin._ledger = self._ledger.copy(twin._settings, twin._callbacks)
+        with suppress(*_UNCOPIABLE):
+            twin._ledger.set_sights(copy.deepcopy(self._ledger.sights(), memo))
         return twin

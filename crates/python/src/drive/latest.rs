@@ -5,7 +5,7 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::error::raise;
 use super::payer::{Payer, Turnover};
-use super::sensing::{HeldScene, Moment, Readings, Scene};
+use super::sensing::{HeldScene, Moment, Packed, Readings, Scene, View};
 
 /// One lane's row in a scene.
 struct Seat {
@@ -18,6 +18,38 @@ struct Seat {
 pub(super) struct Sight {
     scene: HeldScene,
     seats: Vec<Seat>,
+}
+
+/// A sight's observations and infos, and each seat's lane, row and whether it shows a reset.
+pub(super) type PackedSight<'py> = (Packed<'py>, Packed<'py>, Vec<(usize, usize, bool)>);
+
+impl Sight {
+    pub fn pack<'py>(&self, py: Python<'py>) -> PackedSight<'py> {
+        let Scene { obs, info } = self.scene.bind(py);
+        let seat = |it: &Seat| (it.lane, it.row, matches!(it.moment, Moment::Reset));
+        (
+            obs.pack(),
+            info.pack(),
+            self.seats.iter().map(seat).collect(),
+        )
+    }
+
+    pub fn unpack((obs, info, seats): PackedSight<'_>) -> Self {
+        let (obs, info) = (View::unpack(obs), View::unpack(info));
+        let seat = |(lane, row, is_reset)| Seat {
+            lane,
+            row,
+            moment: if is_reset {
+                Moment::Reset
+            } else {
+                Moment::Step
+            },
+        };
+        Self {
+            scene: Scene { obs, info }.hold(),
+            seats: seats.into_iter().map(seat).collect(),
+        }
+    }
 }
 
 /// References only: nothing is copied or read until an edit asks.
@@ -100,7 +132,7 @@ impl Payer {
     fn catch_up(&mut self, py: Python<'_>, sight: &Sight) -> PyResult<()> {
         let (scene, mut readings) = (sight.scene.bind(py), Readings::default());
         let lanes = self.books.drive.lanes();
-        readings.prepare(self.work.rows.len(), self.books.drive.senses().len());
+        readings.prepare(lanes, self.books.drive.senses().len());
         for &Seat { lane, row, moment } in &sight.seats {
             if !self.books.is_open(lane) {
                 continue;

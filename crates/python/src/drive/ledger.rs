@@ -12,6 +12,7 @@ use super::apis::{ListedStep, Vector, VectorStep};
 use super::books::{Books, Outline};
 use super::error::bad_wants;
 use super::imagine::Model;
+use super::latest::{PackedSight, Sight};
 use super::outcome::Observer;
 use super::payer::{Hooks, Payer};
 use super::report::{audit_fields, event_fields};
@@ -95,6 +96,16 @@ impl Ledger {
         let (mut books, hooks) = (self.0.books.clone(), callbacks.into_hooks(py, &settings));
         books.drive.set_imagination(hooks.imagination());
         Self(Payer::new(py, books, hooks))
+    }
+
+    /// What the environments last showed, which a copy needs for an edit that adds a sense.
+    fn sights<'py>(&mut self, py: Python<'py>) -> Vec<PackedSight<'py>> {
+        self.0.latest.sights = self.0.take_sights();
+        self.0.latest.sights.iter().map(|it| it.pack(py)).collect()
+    }
+
+    fn set_sights(&mut self, sights: Vec<PackedSight<'_>>) {
+        self.0.latest.sights = sights.into_iter().map(Sight::unpack).collect();
     }
 
     fn reset<'py>(

@@ -16,5 +16,5 @@ pub(crate) use numbers::{fill_column, number};
 pub(crate) use offer::Offer;
 pub(crate) use path::is_observation;
 pub(crate) use reader::{Channels, Fault, Moment, Reader, Readings};
-pub(crate) use scene::{HeldScene, Scene, View};
+pub(crate) use scene::{HeldScene, Packed, Scene, View};
 pub(crate) use stars::{Lookout, Star};

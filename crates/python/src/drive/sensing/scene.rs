@@ -30,6 +30,27 @@ impl<'py> View<'py> {
     }
 }
 
+/// A view's kind and its values, which Python can copy.
+pub(crate) type Packed<'py> = (u8, Bound<'py, PyAny>);
+
+impl<'py> View<'py> {
+    pub fn pack(self) -> Packed<'py> {
+        match self {
+            Self::One(value) => (0, value),
+            Self::Listed(values) => (1, values),
+            Self::Stacked(values) => (2, values),
+        }
+    }
+
+    pub fn unpack((kind, values): Packed<'py>) -> Self {
+        match kind {
+            0 => Self::One(values),
+            1 => Self::Listed(values),
+            _ => Self::Stacked(values),
+        }
+    }
+}
+
 /// What environments show at one moment.
 #[derive(Clone)]
 pub(crate) struct Scene<'py> {
