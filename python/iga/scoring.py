@@ -1,5 +1,6 @@
 """Try wants on a recorded log, with no environment."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -68,6 +69,11 @@ def score(
     rows = max(lengths.values(), default=0)
     if rows == 0:
         raise ValueError("the log has no rows")
+    if len(columns) == 1 and (joined := re.search("[;\t]", name := next(iter(columns)))):
+        raise ValueError(
+            f"the log's only column is called {name!r}; "
+            f"read the file with its own separator, such as sep={joined[0]!r}"
+        )
     for name, length in lengths.items():
         if length != rows:
             longest = max(lengths, key=lambda name: lengths[name])
@@ -126,7 +132,9 @@ def _lengths(columns: dict[str, Any], prefix: str) -> Iterator[tuple[str, int]]:
 
 def _flags(name: str, given: ArrayLike | None, columns: dict[str, Any]) -> Any:
     if given is None:
-        return columns.get(name)
+        # Missing a column that a spreadsheet spelled its own way would join the lives silently.
+        alike = (it for key, it in columns.items() if key.strip().lower() == name)
+        return columns.get(name, next(alike, None))
     if isinstance(given, str):
         if given not in columns:
             raise ValueError(f"the log has no column {given!r}; choose from: {', '.join(columns)}")

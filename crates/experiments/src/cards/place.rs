@@ -105,16 +105,26 @@ impl<'a> Place<'a> {
             .take(WIDEST)
             .map(printable)
             .collect();
-        let marked = end[..end.floor_char_boundary(span.len())].chars().count();
+        let marked = &end[..end.floor_char_boundary(span.len())];
+        let help = (marked.chars().find(|&it| is_typeset(it))).map_or(String::new(), |it| {
+            let code = u32::from(it);
+            format!("\n  help: `{it}` is U+{code:04X}, as a word processor writes it; retype it")
+        });
+        let marked = marked.chars().count();
         let column = start.chars().count().min(WIDEST);
         Error::Refused(format!(
-            "{path}, line {}: {}\n    {line}\n    {}{}",
+            "{path}, line {}: {}\n    {line}\n    {}{}{help}",
             before.matches('\n').count() + 1,
             with_suggestion(problem),
             " ".repeat(column),
             "^".repeat(marked.min(WIDEST - column).max(1)),
         ))
     }
+}
+
+/// Whether it only looks like a space, a minus or a quote.
+fn is_typeset(c: char) -> bool {
+    !c.is_ascii() && (c.is_whitespace() || "–—−‘’“”".contains(c))
 }
 
 /// Rewords serde's "unknown field `a`, expected one of `b`, `c`".

@@ -49,8 +49,15 @@ impl ObjectSet {
             #[serde(default)]
             kind: Vec<Kind>,
         }
-        let tables: Tables =
-            toml::from_str(text).map_err(|error| LabError::Objects(error.to_string()))?;
+        let tables: Tables = toml::from_str(text).map_err(|error| {
+            let rest = error.span().and_then(|span| text.get(span.start..));
+            LabError::Objects(match rest.and_then(|it| it.chars().next()) {
+                Some(it) if !it.is_ascii() && !it.is_alphanumeric() => {
+                    format!("{error}`{it}` is U+{:04X}; retype it", u32::from(it))
+                }
+                _ => error.to_string(),
+            })
+        })?;
         tables.kind.try_into()
     }
 

@@ -91,8 +91,8 @@ pub(super) fn score(arguments: &Score, context: &Context<'_>) -> Result<Exit, Er
     std::fs::File::open(path)
         .and_then(|file| file.take(LONGEST_TEXT as u64 + 1).read_to_string(&mut text))
         .map_err(|cause| Error::at(path, cause))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let schemas = Schemas::parse(text, &named_symbol).map_err(|cause| Error::at(path, cause))?;
+    let text = (text.trim_start_matches('\u{feff}').replace("\r\n", "\n")).replace('\r', "\n");
+    let schemas = Schemas::parse(&text, &named_symbol).map_err(|cause| Error::at(path, cause))?;
     let own = format!("# {:?}, life {},", life.settings().level, life.seed());
     let heading = text.lines().next().filter(|it| it.contains(", life "));
     if let Some(other) = heading.filter(|it| !it.starts_with(&own)) {
