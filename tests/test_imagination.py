@@ -278,5 +278,5 @@ def test_a_run_that_has_lost_lives_fails_its_audit(tmp_path):
     lives = tmp_path / "lives.jsonl"
     lives.write_text(lives.read_text().splitlines(keepends=True)[0])
     audit = command("audit", tmp_path)
-    assert audit.returncode == 1
-    assert "1 of the run's 8 lives" in audit.stdout
+    assert audit.returncode == 2
+    assert "1 of the run's 8 lives" in audit.stderr

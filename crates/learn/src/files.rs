@@ -22,7 +22,8 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     // A temporary file's own permissions would hide the result from other users.
     let mut draft = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
-    draft.write_all(bytes)?;
+    // Through the file itself, so that an error does not name the draft.
+    draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
 }

@@ -101,7 +101,7 @@ fn run_job(py: Python<'_>, job: &str, folder: PathBuf) -> PyResult<String> {
         let source = PythonWorlds::default();
         // A package that this machine lacks must not go on record as a failed run.
         Card::parse(job.card.clone())?.check(&source)?;
-        let outcomes = job.run(&source, |_| ControlFlow::Continue(()));
+        let outcomes = job.run(&source, |_| ControlFlow::Continue(()))?;
         serde_json::to_string(&outcomes.expect("nothing stops it")).map_err(unreadable)
     };
     py.detach(run)

@@ -143,7 +143,7 @@ impl Instruments {
 
     /// Reads what [`save`](Self::save) wrote, and fails as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(&read_file(path.as_ref())?)
+        read_file(path.as_ref(), Self::from_bytes)
     }
 }
 
@@ -173,10 +173,17 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     })
 }
 
-pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    std::fs::read(path).map_err(|source| Error::File {
+/// What `decode` makes of a file. If it cannot be understood, the error names it.
+pub(crate) fn read_file<T>(path: &Path, decode: fn(&[u8]) -> Result<T, Error>) -> Result<T, Error> {
+    let bytes = std::fs::read(path).map_err(|source| Error::File {
         path: path.into(),
         source,
+    })?;
+    decode(&bytes).map_err(|error| match error {
+        Error::Damaged(_) | Error::NewerFormat { .. } => {
+            Error::Invalid(format!("{}: {error}", path.display()))
+        }
+        other => other,
     })
 }
 

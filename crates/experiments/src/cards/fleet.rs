@@ -46,7 +46,10 @@ impl Fleet for LocalFleet<'_> {
                     false => ControlFlow::Continue(()),
                 }
             };
-            match jobs.get(number).and_then(|job| job.run(self.source, watch)) {
+            let Some(job) = jobs.get(number) else {
+                return Ok(());
+            };
+            match job.run(self.source, watch)? {
                 Some(outcomes) => watcher.finished(number, outcomes)?,
                 None => return Ok(()),
             }

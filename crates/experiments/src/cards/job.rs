@@ -67,11 +67,15 @@ impl Job {
     /// Runs the job on one thread, and gives an outcome for each arm. Errors and panics become failures.
     ///
     /// `watch` is told the share that is done. If it breaks, the work is saved and this returns `None`.
+    ///
+    /// # Errors
+    ///
+    /// If a run's files cannot be written or read, as on a full disk, which says nothing about an arm.
     pub fn run(
         &self,
         source: &dyn WorldSource,
         watch: impl Fn(f64) -> ControlFlow<()> + Sync,
-    ) -> Option<Vec<Outcome>> {
+    ) -> Result<Option<Vec<Outcome>>, Error> {
         let run = || {
             let card = Card::parse(self.card.clone())?;
             let arms = self
@@ -84,7 +88,7 @@ impl Job {
                 pool.map_err(|cause| Error::Refused(format!("cannot start a thread: {cause}")))?;
             Ok(pool.install(|| self.run_arms(&card, &arms, source, &watch)))
         };
-        run().unwrap_or_else(|cause: Error| Some(self.failed(cause)))
+        run().unwrap_or_else(|cause: Error| Ok(Some(self.failed(cause))))
     }
 
     /// The outcomes of a job that could not be run, for this reason.
@@ -101,7 +105,7 @@ impl Job {
         arms: &[&Arm],
         source: &dyn WorldSource,
         watch: &(dyn Fn(f64) -> ControlFlow<()> + Sync),
-    ) -> Option<Vec<Outcome>> {
+    ) -> Result<Option<Vec<Outcome>>, Error> {
         let (total, mut done) = (arms.iter().map(|arm| arm.work()).sum::<f64>(), 0.0);
         let mut outcomes = Vec::new();
         for arm in arms {
@@ -113,27 +117,31 @@ impl Job {
                 source,
                 watch: &|share| watch((done + share * arm.work()) / total),
             };
-            (task.watch)(0.0).continue_value()?;
+            if (task.watch)(0.0).is_break() {
+                return Ok(None);
+            }
             let started = Instant::now();
             let has_failed =
                 |it: &&Outcome| Some(it.arm.as_str()) == arm.from() && it.failure.is_some();
             let evidence = match outcomes.iter().find(has_failed) {
-                Some(earlier) => Err(format!("it goes on from `{}`, which failed", earlier.arm)),
+                Some(earlier) => Err(Error::Refused(format!(
+                    "it goes on from `{}`, which failed",
+                    earlier.arm
+                ))),
                 None => catch_unwind(AssertUnwindSafe(|| arm.kind.run(&task)))
-                    .map_err(panic_message)
-                    .and_then(|result| result.map_err(|cause| cause.to_string())),
+                    .unwrap_or_else(|panic| Err(Error::Refused(panic_message(panic)))),
             };
             outcomes.push(match evidence {
-                Ok(evidence) => self.outcome(card, arm, &evidence?, started),
-                Err(cause) => {
-                    // An error in a run that is being stopped says nothing about the arm.
-                    (task.watch)(1.0).continue_value()?;
-                    Outcome::failed(&arm.name, self.seed, cause)
-                }
+                Ok(Some(evidence)) => self.outcome(card, arm, &evidence, started),
+                Ok(None) => return Ok(None),
+                Err(cause @ Error::File { .. }) => return Err(cause),
+                // An error in a run that is being stopped says nothing about the arm.
+                Err(_) if (task.watch)(1.0).is_break() => return Ok(None),
+                Err(cause) => Outcome::failed(&arm.name, self.seed, cause),
             });
             done += arm.work();
         }
-        Some(outcomes)
+        Ok(Some(outcomes))
     }
 
     fn outcome(&self, card: &Card, arm: &Arm, evidence: &Evidence, started: Instant) -> Outcome {

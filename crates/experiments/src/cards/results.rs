@@ -271,6 +271,7 @@ impl Results {
         self.check_fresh(&card)?;
         let at_folder = |cause| Error::at(&self.folder, cause);
         std::fs::create_dir_all(&self.folder).map_err(at_folder)?;
+        files::sweep(&self.folder);
         let draft = tempfile::tempdir_in(&self.folder).map_err(at_folder)?;
         let record = Record {
             iga_results: VERSION,

@@ -151,6 +151,7 @@ impl<'a> Sitting<'a> {
             started: Instant::now(),
         };
         std::fs::create_dir_all(&self.folder).map_err(|cause| Error::at(&self.folder, cause))?;
+        files::sweep(&self.folder);
         clerk.save()?;
         let result = if jobs.is_empty() {
             Ok(())

@@ -106,10 +106,16 @@ impl Run {
                 "there is a run here already; resume it, or choose another folder",
             ));
         }
-        if folder
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_some())
-        {
+        let (drafts, others): (Vec<_>, Vec<_>) =
+            files::entries(folder).partition(|it| files::is_draft(it));
+        // Parts beside a draft with their settings are what a kill left half moved in.
+        let is_left_over = |path: &PathBuf| {
+            [WANTS, SENSES, FLINCH, BANDS, START]
+                .iter()
+                .any(|part| path.ends_with(part))
+                && drafts.iter().any(|draft| Self::exists(draft))
+        };
+        if !others.iter().all(is_left_over) {
             return Err(Error::at(
                 folder,
                 "this folder has other files in it; choose a new one",
@@ -119,12 +125,6 @@ impl Run {
         recipe.check(source)?;
         let settings = toml::to_string(&recipe).map_err(|cause| Error::at(folder, cause))?;
 
-        // The folder appears whole or not at all, so a kill here leaves nothing in the way.
-        let at_folder = |cause| Error::at(folder, cause);
-        let whole_path = std::path::absolute(folder).map_err(at_folder)?;
-        let parent = whole_path.parent().unwrap_or(&whole_path);
-        std::fs::create_dir_all(parent).map_err(at_folder)?;
-        let draft = tempfile::tempdir_in(parent).map_err(at_folder)?;
         let contents = [
             (WANTS, recipe.wants.clone().map(String::into_bytes)),
             (SENSES, recipe.senses.as_ref().map(Instruments::to_bytes)),
@@ -136,20 +136,7 @@ impl Run {
                 Some(format!("{VERSION_KEY} = {VERSION}\n{settings}").into_bytes()),
             ),
         ];
-        // One that the user made stays, since a shell or a mount may be standing in it.
-        let home = if folder.exists() {
-            folder
-        } else {
-            draft.path()
-        };
-        for (name, bytes) in contents {
-            bytes
-                .iter()
-                .try_for_each(|bytes| files::write(&home.join(name), bytes))?;
-        }
-        if home != folder {
-            std::fs::rename(home, folder).map_err(at_folder)?;
-        }
+        files::fill(folder, &contents).map_err(|cause| Error::at(folder, cause))?;
         Ok(Self {
             folder: folder.into(),
             recipe,
@@ -195,9 +182,11 @@ impl Run {
             .try_into()
             .map_err(|cause| files::damaged(&path, cause))?;
         let present = |name| Some(folder.join(name)).filter(|path| path.exists());
-        recipe.wants = present(WANTS)
-            .map(|path| Wants::read_text(&path))
-            .transpose()?;
+        if let Some(path) = present(WANTS) {
+            let text = Wants::read_text(&path)?;
+            Wants::parse_named(&text, &path.display().to_string())?;
+            recipe.wants = Some(text);
+        }
         recipe.senses = present(SENSES).map(Instruments::load).transpose()?;
         if recipe.flinch.is_some() || present(FLINCH).is_some() {
             recipe.armed = Some(read_flinch(&folder.join(FLINCH))?);
@@ -244,7 +233,18 @@ impl Run {
 
     /// The lives that the trained policy was judged on, once it is finished.
     pub fn lives(&self) -> Result<Vec<Evaluated>, Error> {
-        files::read_lines(&self.finished(LIVES)?)
+        let path = self.finished(LIVES)?;
+        let lives: Vec<_> = files::read_lines(&path)?;
+        // A file that is cut at the end of a line reads well.
+        if lives.len() != self.recipe.lives {
+            let cause = format!(
+                "it has {} of the run's {} lives",
+                lives.len(),
+                self.recipe.lives
+            );
+            return Err(files::damaged(&path, cause));
+        }
+        Ok(lives)
     }
 
     /// The learning curve so far.

@@ -4,7 +4,7 @@ use iga_drive::{Audit, Verdict};
 use iga_imagination::{Closure, Episode, Eye, Imagined, Register, Source};
 use iga_worlds::{Ending, World};
 
-use super::{AGENT, LIVES, Recheck, Run, SETTINGS};
+use super::{AGENT, Recheck, Run, SETTINGS};
 use crate::{Error, Rig, WorldSource};
 
 /// Another processor may round a latent differently, and so pay this much more or less.
@@ -24,12 +24,7 @@ impl Run {
         }
         let mut world = self.recipe.bare_worlds(source, 1)?.remove(0);
         let mut recorded = Audit::default();
-        let lives = self.lives()?;
-        if lives.len() != self.recipe.lives {
-            let (found, due) = (lives.len(), self.recipe.lives);
-            disagreements.push(format!("{LIVES} has {found} of the run's {due} lives"));
-        }
-        for (number, life) in (1..).zip(lives) {
+        for (number, life) in (1..).zip(self.lives()?) {
             let repaid = (life.episode).map(|it| repay(&rig, &mut *world, &it, &mut recorded));
             if let Some(Err(found)) = repaid {
                 disagreements.push(format!("recorded life {number}: {found}"));

@@ -34,8 +34,11 @@ impl Run {
     ) -> Result<Option<Summary>, Error> {
         let _lock = Lock::take(&self.folder, "another process is training this run")?;
         if self.is_finished() {
+            // A kill may have come just before this.
+            std::fs::remove_file(self.path(CHECKPOINT)).ok();
             return self.summary().map(Some);
         }
+        files::sweep(&self.folder);
         let (mut pupil, mut books) = self.take_up(source)?;
         let mut unsaved = Instant::now();
         while pupil.steps() < self.recipe.steps {

@@ -44,7 +44,11 @@ fn run(arm: &str) -> BTreeMap<String, f64> {
         mode: Mode::Development,
         folder: "unused".into(),
     };
-    let outcome = job.run(&NativeWorlds, |_| Continue(())).unwrap().remove(0);
+    let outcome = job
+        .run(&NativeWorlds, |_| Continue(()))
+        .unwrap()
+        .unwrap()
+        .remove(0);
     assert_eq!(outcome.failure, None);
     outcome.metrics.into_iter().collect()
 }

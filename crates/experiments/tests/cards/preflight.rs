@@ -102,7 +102,7 @@ pub fn run(card: &Card, seed: u64, source: &dyn WorldSource, folder: &Path) -> V
         mode: Mode::Judged,
         folder: folder.into(),
     };
-    job.run(source, |_| Continue(())).unwrap()
+    job.run(source, |_| Continue(())).unwrap().unwrap()
 }
 
 /// The named metrics and the two verdicts of a pre-flight with these keys.

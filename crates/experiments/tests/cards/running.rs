@@ -56,7 +56,7 @@ impl Fleet for Abroad {
             let mut job: Job = serde_json::from_str(&serde_json::to_string(job).unwrap()).unwrap();
             let folder = tempdir().unwrap();
             job.folder = folder.path().into();
-            let sent = serde_json::to_string(&job.run(&NativeWorlds, |_| Continue(()))).unwrap();
+            let sent = serde_json::to_string(&job.run(&NativeWorlds, |_| Continue(()))?).unwrap();
             watcher.finished(number, serde_json::from_str(&sent).unwrap())?;
             self.0.fetch_add(1, Relaxed);
         }

@@ -59,12 +59,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Error> {
-    let shipped = shipped::unpack()?;
     match command {
-        Command::List => list(shipped.path(), context),
+        Command::List => list(shipped::unpack()?.path(), context),
         Command::Run(arguments) => match &arguments.agent {
             Some(agent) => try_agent(arguments, agent, context),
-            None => run_card(arguments, shipped.path(), context),
+            None => run_card(arguments, context),
         },
     }
 }
@@ -75,6 +74,14 @@ impl Arguments {
             (true, _) => Mode::Smoke,
             (_, true) => Mode::Development,
             _ => Mode::Judged,
+        }
+    }
+
+    fn listen(&self) {
+        match self.ray {
+            // A cluster stops at once, and may need a while to cancel its tasks.
+            Some(_) => interrupt::listen(),
+            None => interrupt::listen_briefly(),
         }
     }
 
@@ -100,7 +107,7 @@ fn try_agent(arguments: &Arguments, agent: &str, context: &Context<'_>) -> Resul
         arms: &arguments.arm,
     };
     let fleet = arguments.fleet(context)?;
-    interrupt::listen();
+    arguments.listen();
     let Some(tried) = trial.run(context.source, &*fleet, &interrupt::is_asked)? else {
         eprintln!("Stopped. An agent may change between runs, so the next starts afresh.");
         return Ok(Exit::Interrupted);
@@ -228,8 +235,9 @@ fn warn_of_empty_metrics(card: &Card, judgement: &Judgement) {
     }
 }
 
-fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Result<Exit, Error> {
-    let (card, folder) = find(&arguments.card, shipped)?;
+fn run_card(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, Error> {
+    let shipped = shipped::unpack()?;
+    let (card, folder) = find(&arguments.card, shipped.path())?;
     let mode = arguments.mode();
     let mut sitting = Sitting::open(&card, mode, &arguments.arm, Path::new(WORK), context.source)?;
     let mut results = (mode == Mode::Judged)
@@ -238,8 +246,10 @@ fn run_card(arguments: &Arguments, shipped: &Path, context: &Context<'_>) -> Res
     if let Some(results) = results.as_ref().filter(|it| it.attempt_at(&card).is_none()) {
         results.check_fresh(&card)?;
     }
+    // Now, or every kill would leave a copy behind.
+    drop(shipped);
     let fleet = arguments.fleet(context)?;
-    interrupt::listen();
+    arguments.listen();
     let Some(Finished {
         provenance,
         outcomes,

@@ -1,5 +1,13 @@
 //! The command line. Progress goes to stderr and results to stdout.
 
+/// Stands in for the standard macro, which would panic in mid-run if a log's disk filled.
+macro_rules! eprintln {
+    ($($line:tt)*) => {{
+        let line = format!($($line)*) + "\n";
+        let _ = std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes());
+    }};
+}
+
 mod audit;
 mod card;
 mod check;

@@ -128,6 +128,6 @@ impl Bands {
 
     /// Reads what [`save`](Self::save) wrote, and fails as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(&read_file(path.as_ref())?)
+        read_file(path.as_ref(), Self::from_bytes)
     }
 }
