@@ -1,5 +1,6 @@
 //! The scientist in the Lab, on a few development seeds. The cards judge it on many.
 
+mod controls;
 mod pixels;
 
 use iga_experiments::lab::{LabScientist, answer, named_symbol, sight, symbol, symbol_name};
