@@ -172,8 +172,63 @@ def test_exported_probes_are_answered_offline_and_graded_later():
         plan = arrays["plan"][row, : arrays["plan_length"][row]]
         question = iga.lab.Question(tuple(arrays["cell"][row]), tuple(arrays["shows"][row]))
         answers.append(agent.predict(history, plan, question))
-    assert iga.lab.Study("Mimic", 3).grade(answers).j == 1
-    assert abs(iga.lab.Study("Mimic", 4).grade(answers).j) < 0.3
+    assert study.grade(answers).j == iga.lab.Study("Mimic", 3).grade(answers, arrays).j == 1
+
+
+def test_answers_to_another_lifes_probes_are_refused():
+    arrays, answers = iga.lab.Study("L0", 3).export(), [0.5] * 80
+    own, other = iga.lab.Study("L0", 3), iga.lab.Study("L0", 4, faults=True)
+    with pytest.raises(ValueError, match=r"\(L0, seed 3\) are not .* \(L0, seed 4, faults\)"):
+        other.grade(answers, arrays)
+    with pytest.raises(TypeError, match="given out no probes"):
+        other.grade(answers)
+    with pytest.raises(ValueError, match="format 2"):
+        own.grade(answers, {**arrays, "format": np.array(2)})
+    with pytest.raises(ValueError, match="lack image"):
+        own.grade(answers, {"format": arrays["format"]})
+    del arrays["life"]
+    assert own.grade(answers, arrays).brier == 0.25
+    with pytest.raises(ValueError, match="unnamed life"):
+        other.grade(answers, arrays)
+
+
+def test_a_yoked_agent_is_shown_what_its_leader_was():
+    leader, active, yoked = iga.lab.Study("L4", 2), Diarist(), Diarist()
+    leader.live(active, 300)
+    iga.lab.score(yoked, "L4", 2, steps=300, watch=leader, puzzles=0, families=["unlock"])
+    np.testing.assert_equal([it[:-1] for it in yoked.steps], [it[:-1] for it in active.steps])
+    assert yoked.endings == active.endings
+    assert not yoked.tasks and not any(step.chosen for step in yoked.steps)
+
+
+def test_only_the_same_life_can_be_yoked_and_only_as_far_as_it_went():
+    leader, astray = iga.lab.Study("L0"), iga.lab.Study("L0")
+    leader.live(Diarist(), 20)
+    astray.live(Diarist(), 10, watch=1.0)
+    for study, steps, words in [
+        (iga.lab.Study("L0", 1), 1, "another life"),
+        (iga.lab.Study("L0", faults=True), 1, "another life"),
+        (iga.lab.Study("L0"), 21, "20 steps ahead, not 21"),
+        (astray, 1, "has taken steps"),
+        (leader, 1, "cannot watch itself"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            study.live(Diarist(), steps, watch=leader)
+
+
+@pytest.mark.parametrize("level", ["L1", "Mimic"])
+def test_a_pickled_study_goes_on_as_the_original_does(level):
+    study = iga.lab.Study(level, 7, shuffle_actions=True, faults=True)
+    study.live(Diarist(), 70)
+    study.check(replaced(predict=lambda *_: 0.9))
+    study.live(Diarist(), 37, watch=1.0)
+    shown = []
+    for it in [study, pickle.loads(pickle.dumps(study))]:
+        agent = Diarist()
+        it.live(agent, 100, watch=1.0)
+        it.check(Diarist())
+        shown.append((it.steps, agent.steps, it.report().svg, it.report().stability))
+    np.testing.assert_equal(*shown)
 
 
 def test_a_model_that_draws_is_rolled_out_many_times():

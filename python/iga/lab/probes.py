@@ -96,7 +96,7 @@ def read_probe(raw: _RawProbe) -> Probe:
     return Probe(history, plan, Question(cell, shows))
 
 
-def as_arrays(raws: Sequence[_RawProbe]) -> dict[str, NDArray[Any]]:
+def as_arrays(raws: Sequence[_RawProbe], life: str) -> dict[str, NDArray[Any]]:
     """Probes padded to one shape. See :meth:`Study.export`."""
     count, length = len(raws), raws[0][0].shape[1]
     rows = np.zeros((count, LONGEST_HISTORY + 1, length), np.uint8)
@@ -110,6 +110,7 @@ def as_arrays(raws: Sequence[_RawProbe]) -> dict[str, NDArray[Any]]:
     del stacked["mission"]
     return {
         "format": np.array(_FORMAT),
+        "life": np.array(life),
         **{name: it.reshape(count, -1, *it.shape[1:]) for name, it in stacked.items()},
         "actions": actions,
         "history_length": (actions >= 0).sum(axis=1),
@@ -118,3 +119,23 @@ def as_arrays(raws: Sequence[_RawProbe]) -> dict[str, NDArray[Any]]:
         "cell": np.array([raw[3] or (-1, -1) for raw in raws], np.int64),
         "shows": np.array([raw[4] for raw in raws], np.uint8),
     }
+
+
+def require_same(given: Mapping[str, Any], own: dict[str, NDArray[Any]]) -> None:
+    """Refuse exported probes that are not ``own``. The arrays decide, and the names explain."""
+    if not isinstance(given, Mapping):
+        raise TypeError(
+            f"probes is a {type(given).__name__}; pass what export() or numpy.load returned"
+        )
+    if given.get("format", _FORMAT) > _FORMAT:
+        raise ValueError(
+            f"the probes are in format {given['format']}, and this iga reads {_FORMAT}; upgrade iga"
+        )
+    names = [name for name in own if name != "life"]
+    if missing := [name for name in names if name not in given]:
+        raise ValueError(f"the probes lack {', '.join(missing)}; pass all that export() returned")
+    if not all(np.array_equal(given[name], own[name]) for name in names):
+        raise ValueError(
+            f"the probes ({given.get('life', 'of an unnamed life')}) are not this study's "
+            f"({own['life']}); grade them, unchanged, with the study that exported them"
+        )

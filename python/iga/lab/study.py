@@ -1,9 +1,11 @@
 """Puts an agent through one life, and scores it."""
 
+from __future__ import annotations
+
 import json
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from iga._core import lab as native
 from iga.lab.agent import Agent, require
-from iga.lab.probes import Probe, as_arrays, read_probe
+from iga.lab.probes import Probe, as_arrays, read_probe, require_same
 from iga.lab.report import Choices, Report, Score
 
 _MOST_PUZZLES = 100_000
@@ -27,6 +29,8 @@ def _whole(name: str, value: Any, least: int, most: int = 2**64 - 1) -> int:
 
 class Study:
     """One life and its probes. It is the life that ``reset(seed=seed)`` starts in Gymnasium.
+
+    It can be pickled or copied at any step, and keeps its checkpoints.
 
     Args:
         level: ``"L0"`` to ``"L4"``, or ``"Mimic"``.
@@ -59,6 +63,18 @@ class Study:
         options = json.dumps({**flags, "palette": palette, "objects": path})
         self._seed = _whole("seed", seed, 0)
         self._native = native.Study(level, self._seed, options, families)
+        changed = [name for name, flag in flags.items() if flag]
+        changed += [] if palette == "full" else [f"palette {palette}"]
+        changed += [] if path is None else [f"objects {os.path.basename(path)}"]
+        changed += [] if families is None else [f"families {' '.join(families)}"]
+        self._life = ", ".join([self.level, f"seed {self._seed}", *changed])
+        self._has_shown_probes = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_native": self._native.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _native=native.Study.restore(state["_native"]))
 
     @property
     def level(self) -> str:
@@ -70,16 +86,24 @@ class Study:
         """Steps lived so far."""
         return self._native.steps
 
-    def live(self, agent: Any, steps: int, *, watch: float | None = None) -> None:
+    def live(self, agent: Any, steps: int, *, watch: float | Study | None = None) -> None:
         """Let ``agent`` take ``steps`` more steps, through as many episodes as that makes.
 
         With ``watch``, a demonstrator acts instead. That share of its time, from 0 to 1, begins
-        scripted experiments, and the rest is random.
+        scripted experiments, and the rest is random. If ``watch`` is another study of the same
+        life, the agent is yoked to it, and is shown exactly what that one's agent was.
         """
         if isinstance(watch, bool | str):
-            raise TypeError(f"watch is {watch!r}, but must be None to act, or a share from 0 to 1")
+            raise TypeError(
+                f"watch is {watch!r}, but must be None to act, a share from 0 to 1, or a Study"
+            )
+        if watch is self:
+            raise ValueError("a study cannot watch itself; make another of the same life")
         require(agent, "observe", "end_episode", *(["act"] if watch is None else []))
-        self._native.live(agent, _whole("steps", steps, 0), watch)
+        if isinstance(watch, Study):
+            self._native.follow(agent, _whole("steps", steps, 0), watch._native)
+        else:
+            self._native.live(agent, _whole("steps", steps, 0), watch)
 
     def check(self, agent: Agent) -> Score:
         """Ask copies of ``agent`` every probe, and keep the score as a checkpoint."""
@@ -113,6 +137,7 @@ class Study:
 
     def probes(self) -> list[Probe]:
         """The probes, shuffled and without their answers."""
+        self._has_shown_probes = True
         return [read_probe(raw) for raw in self._native.probes()]
 
     def export(self) -> dict[str, NDArray[Any]]:
@@ -120,12 +145,25 @@ class Study:
 
         ``image``, ``under``, ``hand`` and ``direction`` hold ``history_length + 1`` observations
         and then zeros. ``actions`` and ``plan`` are padded with -1. ``cell`` is (-1, -1) for the
-        hand, and ``shows`` is the triple asked about.
+        hand, and ``shows`` is the triple asked about. ``life`` names the life, in words.
         """
-        return as_arrays(self._native.probes())
+        self._has_shown_probes = True
+        return as_arrays(self._native.probes(), self._life)
 
-    def grade(self, answers: ArrayLike) -> Score:
-        """Score one probability for each of :meth:`probes`, in their order."""
+    def grade(self, answers: ArrayLike, probes: Mapping[str, Any] | None = None) -> Score:
+        """Score one probability for each of :meth:`probes`, in their order.
+
+        Args:
+            probes: The exported arrays that were answered. Another life's are refused. Leave
+                them out only if this very object gave out the probes.
+        """
+        if probes is not None:
+            require_same(probes, as_arrays(self._native.probes(), self._life))
+        elif not self._has_shown_probes:
+            raise TypeError(
+                "this study has given out no probes, so the answers may be another life's; "
+                "pass the arrays that were answered too: grade(answers, numpy.load(FILE))"
+            )
         given = np.asarray(answers, np.float64)
         if given.ndim != 1:
             raise ValueError(f"the answers have shape {given.shape}; give one number a probe")
@@ -138,7 +176,7 @@ def score(
     seed: int = 0,
     *,
     steps: int = 2048,
-    watch: float | None = None,
+    watch: float | Study | None = None,
     every: int = native.CHECKPOINT_STEPS,
     puzzles: int = 20,
     **options: Any,
@@ -149,7 +187,7 @@ def score(
         agent: It is changed by the life, and by nothing else.
         level, seed, options: As for :class:`Study`.
         steps: The length of the life.
-        watch: Makes the agent watch a demonstrator. See :meth:`Study.live`.
+        watch: Makes the agent watch a demonstrator, or another study. See :meth:`Study.live`.
         every: Steps between checkpoints. There is always one at the end.
         puzzles: How many held-out layouts to set at the end. The mimic room has none.
     """

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use iga::experiments::report::ScorePicture;
-use iga::probes::{self, Battery, Curve, Driver, Exact, Family, ProbeError};
-use iga_worlds::lab::{Demonstrator, Life};
+use iga::probes::{self, Agent, Battery, Curve, Driver, Exact, Family, Guesser, ProbeError};
+use iga_worlds::lab::{Demonstrator, LabError, Life};
 use iga_worlds::{Options, derive_seed, make_labs};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::agent::{PythonAgent, RawProbe, raw_probes};
 use super::{raise, refuse};
@@ -25,11 +25,65 @@ pub(super) struct Study {
     study: probes::Study,
     battery: Battery,
     curve: Curve,
-    /// The last demonstrator and its density, so that a checkpoint cuts no experiment short.
-    demonstrator: Option<(f64, Driver)>,
+    families: Option<Vec<Family>>,
+    /// The last demonstrator, so that a checkpoint cuts no experiment short.
+    demonstrator: Option<(Showing, Driver)>,
+}
+
+/// A demonstrator's density, and the step at which it began.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Showing {
+    density: f64,
+    since: u64,
+}
+
+/// What a pickle holds. The rest is made again by living the actions.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    /// Before its first step. It carries the format's version, and any objects from a file.
+    life: Life,
+    families: Option<Vec<Family>>,
+    actions: Vec<usize>,
+    showing: Option<Showing>,
+    curve: Curve,
 }
 
 impl Study {
+    fn of(life: Life, families: Option<Vec<Family>>) -> PyResult<Self> {
+        let battery = match &families {
+            None => Battery::new(&life),
+            Some(families) => Battery::of(&life, families),
+        };
+        Ok(Self {
+            battery: battery.map_err(raise)?,
+            study: probes::Study::new(life),
+            curve: Curve::default(),
+            families,
+            demonstrator: None,
+        })
+    }
+
+    fn drive(&mut self, agent: &mut dyn Agent, steps: u64, watch: Option<f64>) -> PyResult<()> {
+        self.demonstrator
+            .take_if(|(showing, _)| Some(showing.density) != watch);
+        if let (None, Some(density)) = (&self.demonstrator, watch) {
+            let since = self.steps();
+            let seed = derive_seed(self.study.life().seed(), DEMONSTRATOR);
+            let demonstrator = Demonstrator::new(density, derive_seed(seed, since));
+            let driver = Driver::Demonstrator(demonstrator.map_err(refuse)?);
+            self.demonstrator = Some((Showing { density, since }, driver));
+        }
+        let mut own = Driver::Agent;
+        let driver = self.demonstrator.as_mut().map_or(&mut own, |it| &mut it.1);
+        self.study.live(agent, driver, steps).map_err(raise)
+    }
+
+    fn repeat(&mut self, agent: &mut dyn Agent, actions: &[usize]) -> PyResult<()> {
+        self.demonstrator = None;
+        let mut yoke = Driver::Yoked(actions.to_vec().into());
+        (self.study.live(agent, &mut yoke, actions.len() as u64)).map_err(raise)
+    }
+
     /// The exact observer's curve on the same steps, where there can be one.
     fn exact(&self) -> Result<Option<Curve>, ProbeError> {
         let life = Life::new(self.study.life().settings(), self.study.life().seed())?;
@@ -54,19 +108,36 @@ impl Study {
         let labs = make_labs(level.parse().map_err(refuse)?, &options, 1).map_err(refuse)?;
         let mut life = labs[0].life().clone();
         life.restart(seed);
-        let battery = match families {
-            None => Battery::new(&life),
-            Some(names) => {
-                let families: Result<Vec<Family>, _> = names.iter().map(|it| it.parse()).collect();
-                Battery::of(&life, &families.map_err(refuse)?)
-            }
-        };
-        Ok(Self {
-            battery: battery.map_err(raise)?,
-            study: probes::Study::new(life),
-            curve: Curve::default(),
-            demonstrator: None,
+        let parse = |names: Vec<String>| names.iter().map(|it| it.parse()).collect();
+        let families: Result<_, LabError> = families.map(parse).transpose();
+        Self::of(life, families.map_err(refuse)?)
+    }
+
+    /// The JSON that `restore` takes.
+    fn save(&self) -> PyResult<String> {
+        let life = self.study.life();
+        as_json(&Saved {
+            life: Life::new(life.settings(), life.seed()).map_err(refuse)?,
+            families: self.families.clone(),
+            actions: self.study.actions().into(),
+            showing: self.demonstrator.as_ref().map(|it| it.0),
+            curve: self.curve.clone(),
         })
+    }
+
+    #[staticmethod]
+    fn restore(saved: &str) -> PyResult<Self> {
+        let saved: Saved = serde_json::from_str(saved).map_err(refuse)?;
+        let (mut study, nobody) = (Self::of(saved.life, saved.families)?, &mut Guesser::new(0));
+        let lived = saved.actions.len();
+        let since = saved
+            .showing
+            .map_or(lived, |it| lived.min(it.since as usize));
+        study.repeat(nobody, &saved.actions[..since])?;
+        let density = saved.showing.map(|it| it.density);
+        study.drive(nobody, (lived - since) as u64, density)?;
+        study.curve = saved.curve;
+        Ok(study)
     }
 
     #[getter]
@@ -80,18 +151,28 @@ impl Study {
     }
 
     fn live(&mut self, agent: &Bound<'_, PyAny>, steps: u64, watch: Option<f64>) -> PyResult<()> {
-        self.demonstrator
-            .take_if(|(density, _)| Some(*density) != watch);
-        if let (None, Some(density)) = (&self.demonstrator, watch) {
-            let seed = derive_seed(self.study.life().seed(), DEMONSTRATOR);
-            let demonstrator = Demonstrator::new(density, derive_seed(seed, self.steps()));
-            self.demonstrator =
-                Some((density, Driver::Demonstrator(demonstrator.map_err(refuse)?)));
+        self.drive(&mut PythonAgent::new(agent)?, steps, watch)
+    }
+
+    /// Shows `agent` the next `steps` of what `leader` was shown.
+    fn follow(&mut self, agent: &Bound<'_, PyAny>, steps: u64, leader: &Self) -> PyResult<()> {
+        let (own, other) = (self.study.life(), leader.study.life());
+        if (own.settings(), own.seed()) != (other.settings(), other.seed()) {
+            return Err(refuse(
+                "the study to watch is of another life; give both the same level, seed and options",
+            ));
         }
-        let mut own = Driver::Agent;
-        let driver = self.demonstrator.as_mut().map_or(&mut own, |it| &mut it.1);
-        let agent = &mut PythonAgent::new(agent)?;
-        self.study.live(agent, driver, steps).map_err(raise)
+        let ahead = leader.study.actions().strip_prefix(self.study.actions());
+        let ahead = ahead.ok_or_else(|| {
+            refuse("this study has taken steps that the one to watch did not; start a new one")
+        })?;
+        let actions = ahead.get(..steps as usize).ok_or_else(|| {
+            refuse(format!(
+                "the study to watch is {} steps ahead, not {steps}; let it live longer first",
+                ahead.len()
+            ))
+        })?;
+        self.repeat(&mut PythonAgent::new(agent)?, actions)
     }
 
     /// Adds a checkpoint, and returns its score as JSON.
