@@ -109,11 +109,10 @@ def test_a_few_seeds_give_figures_and_no_verdict(home):
     assert len(set(given[-2:])) == 2 and not {1, 2} & set(given)
 
 
-def test_a_crash_shows_where_it_was_and_passes_no_gate(home):
-    (home / "small.toml").write_text(CARD.replace(">= 0.5", ">= -1"))
+def test_a_crash_shows_where_it_was_and_scores_zero(home):
     done = command("card run small.toml --agent mine:Broken")
     assert done.returncode == 1
-    assert "INCONCLUSIVE" in done.stdout and "in end_episode" in done.stdout
+    assert "MISS" in done.stdout and "in end_episode" in done.stdout
     page = next(home.glob("runs/cards/*/*/report.html")).read_text()
     assert "no more &lt;b&gt;" in page
 

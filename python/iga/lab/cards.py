@@ -41,7 +41,8 @@ class CardRun:
     Attributes:
         card: The card's name, then ``@`` and the agent's.
         seeds: The lives that were run.
-        values: Each arm's metrics, with a value for each seed. An arm that failed has none.
+        values: Each arm's metrics, with a value for each seed. A life that failed scores 0,
+            and leaves its arm without the metrics that are not scores.
         gates: The verdicts. Only a run of all the judged seeds has any.
         failures: A traceback for each run that failed.
         baselines: The arms that kept iga's own agent.

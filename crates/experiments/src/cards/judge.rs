@@ -70,15 +70,23 @@ pub struct Judgement {
 }
 
 /// Judges a card on these seeds. A seed with no number is never left out: it leaves its gates inconclusive.
+///
+/// A failed life in the Lab scores 0 instead, in each gate that this makes harder to pass.
 pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
     let runs: BTreeMap<_, _> = outcomes
         .iter()
         .map(|it| ((it.arm.as_str(), it.seed), it))
         .collect();
     let first_seeds = |arm: &str| card.arm(arm).map_or(usize::MAX, |it| it.first_seeds);
-    let values = |arm: &str, metric: &str, count: usize| {
+    let is_forfeited = |arm: &str, metric: &str| {
+        let metric = card.metrics.iter().find(|it| it.name == metric);
+        (card.arm(arm).ok().zip(metric)).is_some_and(|(arm, it)| arm.kind.is_forfeited(&it.measure))
+    };
+    let values = |arm: &str, metric: &str, count: usize, may_forfeit: bool| {
+        let forfeits = may_forfeit && is_forfeited(arm, metric);
         let value = |&seed: &u64| match runs.get(&(arm, seed)) {
             None => Err(format!("`{arm}` has no run on seed {seed}")),
+            Some(run) if run.failure.is_some() && forfeits => Ok(0.0),
             Some(run) if run.failure.is_some() => Err(format!("`{arm}` failed on seed {seed}")),
             Some(run) => (run.metrics.get(metric).copied())
                 .ok_or_else(|| format!("`{arm}` has no `{metric}` on seed {seed}")),
@@ -101,10 +109,15 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
         };
         let counts = gate.test.terms().map(|term| first_seeds(&term.arm));
         let shared = counts.fold(usize::MAX, usize::min);
-        let of_term = |term: &Term| values(&term.arm, &term.metric, shared);
+        // A baseline's crash must not hand its rival the win.
+        let of_term = |(place, term): (usize, &Term)| {
+            let should_be_high = (place == 0) == gate.test.relation.above;
+            values(&term.arm, &term.metric, shared, should_be_high)
+        };
         match gate
             .test
             .terms()
+            .enumerate()
             .map(of_term)
             .collect::<Result<Vec<_>, _>>()
         {
@@ -114,7 +127,7 @@ pub fn judge(card: &Card, seeds: &[u64], outcomes: &[Outcome]) -> Judgement {
         judged
     };
     let estimate = |arm: &str, metric: &str| {
-        let values = values(arm, metric, first_seeds(arm)).ok()?;
+        let values = values(arm, metric, first_seeds(arm), true).ok()?;
         Some(Estimate {
             arm: arm.into(),
             metric: metric.into(),

@@ -24,6 +24,7 @@ pub(super) struct Page {
     name: String,
     claim: String,
     agent: Option<String>,
+    is_lab: bool,
     edit: Option<String>,
     /// Every gate: a card's size is limited, and no miss may be left off.
     gates: Vec<Gate>,
@@ -104,6 +105,7 @@ impl Page {
             name: card.text.name.clone(),
             claim: card.claim.clone(),
             agent: card.agent.clone(),
+            is_lab: card.arms.iter().any(|it| it.agent().is_some()),
             schemas: Capped::new(schemas, MOST_SCHEMAS),
             edit: results.edit(),
             gates: judgement.gates.iter().map(Gate::new).collect(),

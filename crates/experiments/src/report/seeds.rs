@@ -62,8 +62,12 @@ impl BySeed {
                 |run: &&Outcome| run.arm == arm.name && card.seeds.judged.contains(&run.seed);
             attempt.outcomes.iter().filter(is_judged).collect()
         };
-        let arms: Vec<_> = card.arms.iter().map(|arm| (arm, of_arm(arm))).collect();
-        let curved = &arms[..arms.len().min(MOST_CURVED_ARMS)];
+        let mut arms: Vec<_> = card.arms.iter().map(|arm| (arm, of_arm(arm))).collect();
+        // Arms with curves come first, so that the others use up no colour and are not in the key.
+        let has_curve = |runs: &[&Outcome]| runs.iter().any(|run| !run.curves.is_empty());
+        arms.sort_by_key(|it| !has_curve(&it.1));
+        let with_curves = &arms[..arms.partition_point(|it| has_curve(&it.1))];
+        let curved = &with_curves[..with_curves.len().min(MOST_CURVED_ARMS)];
         let mut measures = BTreeSet::new();
         let distinct = card
             .metrics
@@ -89,7 +93,10 @@ impl BySeed {
             }
         };
         Self {
-            curved_arms: Capped::new(card.arms.iter().map(|it| it.name.clone()), MOST_CURVED_ARMS),
+            curved_arms: Capped::new(
+                with_curves.iter().map(|it| it.0.name.clone()),
+                MOST_CURVED_ARMS,
+            ),
             curves: Capped::new(curves, MOST_CURVES),
             runs: Capped::new(arms.iter().flat_map(|it| &it.1).map(row), MOST_RUNS),
             strips,

@@ -127,6 +127,29 @@ fn a_yoked_arm_gets_its_leaders_stream_and_no_other_life_can_be_yoked() {
 }
 
 #[test]
+fn a_crashed_life_scores_zero_only_where_that_counts_against_a_gate() {
+    let arms = "a = {{ world = \"lab-l0\" }}\nb = {{ world = \"lab-l0\" }}";
+    let card_with = |test| card(arms, "j brier", test).unwrap();
+    let (_, mut outcomes) = run(&card_with("mean a.j >= 0"), &NativeWorlds);
+    assert_eq!(values(&outcomes, "a", "j"), [1.0, 1.0]);
+    outcomes[1].failure = Some("it crashed".into());
+    for (test, value, verdict) in [
+        ("mean a.j >= 0.9", Some(0.5), Verdict::Miss),
+        ("mean a.j >= 0.5", Some(0.5), Verdict::Pass),
+        ("mean b.j - a.j <= 0.05", Some(0.5), Verdict::Miss),
+        ("mean b.j - a.j >= 0.2", None, Verdict::Inconclusive),
+        ("mean a.j <= 0.6", None, Verdict::Inconclusive),
+        ("mean a.brier >= 0", None, Verdict::Inconclusive),
+    ] {
+        let mut judged = judge(&card_with(test), &[1, 2], &outcomes);
+        let gate = judged.gates.remove(0);
+        assert_eq!((gate.value, gate.verdict), (value, verdict), "{test}");
+        assert_eq!(judged.estimates[0].values, [1.0, 0.0]);
+        assert_eq!(judged.failures.len(), 1);
+    }
+}
+
+#[test]
 fn an_agent_that_never_gets_there_is_not_counted_as_fast() {
     let keys = "n80 = true, puzzles = 2, curve = [\"puzzles\"], families = [\"unlock\"]";
     let (_, outcome) = spied(keys, "n80 capped steps_to_50");
@@ -216,7 +239,8 @@ fn findings_tell_true_rules_from_missing_and_false_ones() {
 
 #[test]
 fn the_page_has_curves_and_the_first_lifes_schemas() {
-    let card = card("a = {{ steps = 1024 }}", "j", "mean a.j >= 0.5").unwrap();
+    let arms = "a = {{ steps = 1024 }}\nflat = {{ agent = \"pixels\", curve = [] }}";
+    let card = card(arms, "j", "mean a.j >= 0.5").unwrap();
     let (provenance, outcomes) = run(&card, &NativeWorlds);
     assert!(!outcomes[0].findings.is_empty() && outcomes[1].findings.is_empty());
     let home = tempfile::tempdir().unwrap();
@@ -227,6 +251,7 @@ fn the_page_has_curves_and_the_first_lifes_schemas() {
     for words in ["How each arm learned", "life 1:", "lantern", "✓ found"] {
         assert!(page.contains(words), "{words}");
     }
+    assert!(page.contains("</svg>a</li>") && !page.contains("</svg>flat</li>"));
 }
 
 #[test]

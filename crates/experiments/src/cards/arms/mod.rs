@@ -77,6 +77,11 @@ pub(super) trait Kind: Debug + Send + Sync {
         STRETCHES
     }
 
+    /// Whether `measure` is a score, of which a failed run earns none.
+    fn is_forfeited(&self, _measure: &str) -> bool {
+        false
+    }
+
     /// Refuses an arm that cannot run, cheaply, and names the measures that it will give.
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error>;
 

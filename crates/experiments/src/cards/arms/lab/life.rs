@@ -12,9 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::curriculum::{Curriculum, Stage};
 use super::puzzles::PUZZLES;
-use super::{Evidence, GUESSER, LOOKUP, Lived, POINTS, SCIENTIST, SMOKE_STEPS, Task, Watch};
+use super::{
+    Evidence, GUESSER, LOOKUP, Lived, PIXELS, POINTS, SCIENTIST, SMOKE_STEPS, Task, Watch,
+};
 use super::{point, refused};
-use crate::lab::{LabScientist, Lookup, Relabelled, findings};
+use crate::lab::{LabScientist, Lookup, PixelScientist, Relabelled, findings};
 use crate::{Error, Measures, WorldSource, files};
 
 /// The agent. Only a scientist that sees the true codes has schemas to show.
@@ -83,6 +85,7 @@ impl Lived {
                 return Ok(Subject::Scientist(scientist().into()));
             }
             SCIENTIST => Box::new(scientist()),
+            PIXELS => Box::new(PixelScientist::new(Default::default(), seed)),
             LOOKUP => Box::new(Lookup::new(life)),
             GUESSER => Box::new(Guesser::new(seed)),
             // The life's own seed would let it look the deal up.

@@ -26,13 +26,24 @@ const SMOKE_STEPS: u64 = 256;
 const SMOKE_PUZZLES: u32 = 2;
 
 const SCIENTIST: &str = "scientist";
+const PIXELS: &str = "pixels";
 const LOOKUP: &str = "lookup";
 const GUESSER: &str = "guesser";
 const PPO: &str = "ppo";
-const BUILT_IN: [&str; 4] = [SCIENTIST, LOOKUP, GUESSER, PPO];
+const BUILT_IN: [&str; 5] = [SCIENTIST, PIXELS, LOOKUP, GUESSER, PPO];
 /// The keys that mean something for PPO, which answers no probes and watches nobody.
 const PPO_KEYS: [&str; 8] = [
     "world", "options", "steps", "agent", "learner", "puzzles", "choices", "curve",
+];
+/// With each family's J, the measures on which knowing nothing earns 0.
+const SCORES: [&str; 7] = [
+    "j",
+    "kinds",
+    "quartets",
+    "allowed",
+    "forbidden",
+    "puzzles",
+    "choice_j",
 ];
 
 #[derive(Debug, Default, Deserialize)]
@@ -232,6 +243,10 @@ impl Kind for Lived {
 
     fn stretches(&self) -> u64 {
         POINTS
+    }
+
+    fn is_forfeited(&self, measure: &str) -> bool {
+        SCORES.contains(&measure) || measure.parse::<Family>().is_ok()
     }
 
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error> {
