@@ -17,6 +17,8 @@ const MOST_CURVES: usize = 9;
 const MOST_METRICS: usize = 24;
 const MOST_ARMS: usize = 24;
 const MOST_RUNS: usize = 300;
+/// A curve that ends within this share of its chart is hard to read there.
+const SHORT: f64 = 1.0 / 8.0;
 
 #[derive(Serialize)]
 pub(super) struct BySeed {
@@ -73,7 +75,7 @@ impl BySeed {
             .metrics
             .iter()
             .filter(|it| measures.insert(&it.measure));
-        let curves = distinct.filter_map(|metric| curve(metric, curved));
+        let curves = distinct.flat_map(|metric| charts(metric, curved));
         let strips = card
             .metrics
             .iter()
@@ -104,7 +106,8 @@ impl BySeed {
     }
 }
 
-fn curve(metric: &Metric, arms: &[(&Arm, Vec<&Outcome>)]) -> Option<Chart> {
+/// The arms' curves, and their start again if some would be too short to see.
+fn charts(metric: &Metric, arms: &[(&Arm, Vec<&Outcome>)]) -> Vec<Chart> {
     let samples = |(_, runs): &(&Arm, Vec<&Outcome>)| -> Vec<Sample> {
         let mut by_step: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
         for (step, value) in runs.iter().flat_map(|run| run.curve(&metric.name)) {
@@ -118,14 +121,24 @@ fn curve(metric: &Metric, arms: &[(&Arm, Vec<&Outcome>)]) -> Option<Chart> {
         by_step.into_iter().map(sample).collect()
     };
     let series: Vec<_> = arms.iter().map(samples).collect();
-    let last = series.iter().flatten().map(|it| it.step).reduce(f64::max)?;
+    let ends = || series.iter().filter_map(|it| Some(it.last()?.step));
+    let Some(last) = ends().reduce(f64::max) else {
+        return Vec::new();
+    };
+    let chart = |title: String, end: f64| {
+        let until = |all: &Vec<Sample>| all[..all.partition_point(|it| it.step <= end)].to_vec();
+        let shown: Vec<_> = series.iter().map(until).collect();
+        Chart::new(
+            title,
+            ("steps of training", end),
+            &shown,
+            &Limits::default(),
+        )
+    };
     let title = label(&metric.measure);
-    Some(Chart::new(
-        title,
-        ("steps of training", last),
-        &series,
-        &Limits::default(),
-    ))
+    let short = ends().filter(|&end| end <= SHORT * last).reduce(f64::max);
+    let start = short.map(|end| chart(format!("{title}, at the start"), end));
+    [chart(title, last)].into_iter().chain(start).collect()
 }
 
 impl Strip {

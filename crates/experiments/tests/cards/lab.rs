@@ -239,7 +239,8 @@ fn findings_tell_true_rules_from_missing_and_false_ones() {
 
 #[test]
 fn the_page_has_curves_and_the_first_lifes_schemas() {
-    let arms = "a = {{ steps = 1024 }}\nflat = {{ agent = \"pixels\", curve = [] }}";
+    let arms = "a = {{ steps = 1024 }}\nshort = {{ steps = 128 }}\n\
+        flat = {{ agent = \"pixels\", curve = [] }}";
     let card = card(arms, "j", "mean a.j >= 0.5").unwrap();
     let (provenance, outcomes) = run(&card, &NativeWorlds);
     assert!(!outcomes[0].findings.is_empty() && outcomes[1].findings.is_empty());
@@ -251,6 +252,7 @@ fn the_page_has_curves_and_the_first_lifes_schemas() {
     for words in ["How each arm learned", "life 1:", "lantern", "✓ found"] {
         assert!(page.contains(words), "{words}");
     }
+    assert!(page.contains(", at the start"));
     assert!(page.contains("</svg>a</li>") && !page.contains("</svg>flat</li>"));
 }
 
