@@ -1,7 +1,7 @@
 //! Sets of up to 64 things as the bits of a number, which a step can test without branching.
 
 /// A bit for each of up to 64 counts: whether it is at least `least`, which must be below 128.
-#[inline]
+#[inline(always)]
 pub(super) fn at_least(counts: &[[u8; 8]], least: u8) -> u64 {
     const ONES: u64 = u64::MAX / 255;
     const TOPS: u64 = ONES << 7;
@@ -14,6 +14,7 @@ pub(super) fn at_least(counts: &[[u8; 8]], least: u8) -> u64 {
 }
 
 /// The places of the ones in `bits`, lowest first.
+#[inline(always)]
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);

@@ -95,7 +95,7 @@ impl Creature {
 
 impl Life {
     /// Gives a turn to each of the `count` oldest creatures that is near the player.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn play_creatures(&mut self, count: usize) {
         let (player, mut removed) = (self.player.place, 0);
         for first in (0..count).step_by(GROUP) {

@@ -14,6 +14,7 @@ use super::roster::Roster;
 use super::rules::{Deed, Item};
 use super::spawning::ROUND;
 use super::terrain::Terrain;
+use crate::vectorised;
 
 /// Steps from one morning to the next.
 pub(super) const DAY: u16 = 300;
@@ -51,12 +52,17 @@ impl Life {
 
     /// Plays one step, and returns Crafter's own reward for it.
     pub fn step(&mut self, deed: Deed) -> f64 {
+        self.map.prefetch(self.player.place);
+        self.creatures.prefetch();
         let (health, achieved) = (self.player[Item::Health], self.record.achieved);
         self.time_of_day = (self.time_of_day + 1) % DAY;
         // Whatever is planted or shot during a step waits for the next.
         let elders = self.creatures.len();
         self.play_turn(deed);
-        self.play_creatures(elders);
+        vectorised(
+            #[inline(always)]
+            || self.play_creatures(elders),
+        );
         if self.time_of_day.is_multiple_of(ROUND) {
             self.balance_herds();
         }

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::noise::{LANES, SQUARE, SQUARES, corner};
+use crate::processor::prefetch;
+
 pub(super) const SIDE: usize = 64;
 /// Creatures are spawned and removed by square chunks of this side.
 pub(super) const CHUNK: usize = 12;
@@ -198,31 +201,40 @@ pub(super) struct Map {
 }
 
 impl Map {
-    pub fn void() -> Self {
-        Self {
-            cells: vec![Cell(Material::Void as u8); STRIDE * STRIDE],
-            census: Census::default(),
+    /// A map with no figures, whose `ground` is given square by square, and row by row in each.
+    #[inline(always)]
+    pub fn paved(ground: impl Fn(usize) -> [Cell; LANES]) -> Self {
+        let mut cells = vec![Cell(Material::Void as u8); STRIDE * STRIDE];
+        let rows = &mut cells.as_chunks_mut::<STRIDE>().0[MARGIN..][..SIDE];
+        for square in 0..SQUARES {
+            let (left, top) = corner(square);
+            for (row, part) in rows[top..]
+                .iter_mut()
+                .zip(ground(square).as_chunks::<SQUARE>().0)
+            {
+                row[MARGIN + left..][..SQUARE].copy_from_slice(part);
+            }
         }
+        let mut census = Census::default();
+        for (material, counts) in census.ground.iter_mut().enumerate() {
+            for (counts, rows) in counts.iter_mut().zip(rows.chunks(CHUNK)) {
+                let mut columns = [0; SIDE];
+                for row in rows {
+                    for (count, cell) in columns.iter_mut().zip(&row[MARGIN..]) {
+                        *count += u8::from(cell.0 == material as u8);
+                    }
+                }
+                for (count, columns) in counts.iter_mut().zip(columns.chunks(CHUNK)) {
+                    *count = columns.iter().sum();
+                }
+            }
+        }
+        Self { cells, census }
     }
 
     #[inline]
     pub fn at(&self, place: Place) -> Cell {
         self.cells[place.index()]
-    }
-
-    /// Lays a square of ground, given row by row, over void within one chunk.
-    #[inline(always)]
-    pub fn lay_square(&mut self, corner: Place, square: &[Material; 16]) {
-        let square = square.map(|material| material as u8);
-        for (row, materials) in square.as_chunks::<4>().0.iter().enumerate() {
-            self.cells[corner.index() + row * STRIDE..][..4].copy_from_slice(&materials.map(Cell));
-        }
-        for (material, counts) in self.census.ground.iter_mut().enumerate() {
-            counts.as_flattened_mut()[corner.chunk()] += square
-                .iter()
-                .map(|&cell| u8::from(cell == material as u8))
-                .sum::<u8>();
-        }
     }
 
     /// Changes the ground of an empty cell.
@@ -270,6 +282,30 @@ impl Map {
             cells.copy_from_slice(&self.cells[corner + row * STRIDE..][..VIEW_WIDTH]);
         }
         view
+    }
+
+    /// Writes the symbol of each cell of [`Self::view`], and rubbish in the seven places after.
+    #[inline]
+    pub fn show(&self, centre: Place, symbols: &mut [u8]) {
+        // A row that is a whole vector long takes one read and one write.
+        const WIDE: usize = 16;
+        let corner = centre.index() - VIEW_HEIGHT / 2 * STRIDE - VIEW_WIDTH / 2;
+        let cells = &self.cells[corner..][..(VIEW_HEIGHT - 1) * STRIDE + WIDE];
+        for row in 0..VIEW_HEIGHT {
+            let shown: [u8; WIDE] = std::array::from_fn(|at| cells[row * STRIDE + at].symbol());
+            symbols[row * VIEW_WIDTH..][..WIDE].copy_from_slice(&shown);
+        }
+    }
+
+    /// Starts fetching the rows near `centre`, which hold most of what a step reads.
+    #[inline]
+    pub fn prefetch(&self, centre: Place) {
+        const NEAR: usize = 24 * STRIDE;
+        let first = centre
+            .index()
+            .saturating_sub(NEAR / 2)
+            .min(STRIDE * STRIDE - NEAR);
+        prefetch(&self.cells[first..][..NEAR]);
     }
 
     pub fn key(&self, key: &mut Vec<u8>) {

@@ -21,6 +21,7 @@ mod record;
 mod roster;
 mod rules;
 mod scene;
+mod set;
 mod spawning;
 mod symbols;
 mod terrain;
@@ -194,7 +195,7 @@ impl World for Crafter {
         if self.pixels {
             pixels::draw(&self.life, observation.pixels);
         } else {
-            Sight::of(&self.life).encode(observation.symbols);
+            symbols::write(&self.life, observation.symbols);
         }
     }
 

@@ -18,11 +18,13 @@ use super::map::SIDE;
 pub(super) const SQUARE: usize = 4;
 pub(super) const LANES: usize = SQUARE * SQUARE;
 pub(super) const SQUARES: usize = (SIDE / SQUARE) * (SIDE / SQUARE);
-pub(super) const CELLS: usize = SIDE * SIDE;
 
-/// A value for each cell of the map: square by square, and row by row within each.
+/// A value for each cell of a square, row by row.
+pub(super) type Lanes = [f32; LANES];
+
+/// A value for each cell of the map, square by square.
 #[repr(align(64))]
-pub(super) struct Layer<T>(pub [T; CELLS]);
+pub(super) struct Layer(pub [Lanes; SQUARES]);
 
 /// A bump's squared radius.
 const REACH: f64 = 2.0;
@@ -65,6 +67,16 @@ const PLANES: [[f64; 3]; 13] = [
     [7.0, 7.0, 5.0],
 ];
 
+/// A value for each lane. Unlike `from_fn`, it is always inlined, and so is vectorised.
+#[inline(always)]
+pub(super) fn lanes<T: Copy>(value: impl Fn(usize) -> T) -> [T; LANES] {
+    let mut values = [value(0); LANES];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    values
+}
+
 /// The top left cell of a square.
 pub(super) fn corner(square: usize) -> (usize, usize) {
     (
@@ -73,39 +85,47 @@ pub(super) fn corner(square: usize) -> (usize, usize) {
     )
 }
 
-/// The column and row of one of a [`Layer`]'s cells.
-pub(super) fn position(cell: usize) -> (usize, usize) {
-    let (left, top) = corner(cell / LANES);
-    (left + cell % SQUARE, top + cell % LANES / SQUARE)
+/// The column and row of one of a square's cells.
+pub(super) fn position(square: usize, lane: usize) -> (usize, usize) {
+    let (left, top) = corner(square);
+    (left + lane % SQUARE, top + lane / SQUARE)
 }
 
 #[derive(Clone, Copy)]
+#[repr(align(16))]
 struct Bump {
     x: f32,
     y: f32,
-    /// From the bump's centre to the plane.
-    z: f32,
     /// The squared radius of its cut through the plane.
     reach: f32,
+}
+
+/// What a world needs of a bump to tilt it.
+#[derive(Clone, Copy)]
+struct Root {
+    /// From the bump's centre to the plane.
+    z: f32,
     lattice: [u8; 3],
 }
 
 /// A field's bumps, listed for each square that they reach.
+#[repr(C, align(64))]
 struct Plane {
     /// Where the cells lie in the noise, for each column of squares and each row of them.
-    xs: [[f32; LANES]; SIDE / SQUARE],
-    ys: [[f32; LANES]; SIDE / SQUARE],
+    xs: [Lanes; SIDE / SQUARE],
+    ys: [Lanes; SIDE / SQUARE],
+    starts: [u16; SQUARES + 1],
     bumps: Vec<Bump>,
+    roots: Vec<Root>,
     reaching: Vec<u16>,
-    starts: Vec<u16>,
 }
 
 static GEOMETRY: LazyLock<[Plane; PLANES.len()]> = LazyLock::new(|| PLANES.map(Plane::new));
 
 impl Plane {
     fn new([across, down, depth]: [f64; 3]) -> Self {
-        let bumps = bumps_near([SIDE as f64 / across, SIDE as f64 / down], depth);
-        let (mut reaching, mut starts) = (Vec::new(), vec![0]);
+        let (bumps, roots) = bumps_near([SIDE as f64 / across, SIDE as f64 / down], depth);
+        let (mut reaching, mut starts) = (Vec::new(), [0; SQUARES + 1]);
         for square in 0..SQUARES {
             let (left, top) = corner(square);
             let gap = |centre: f32, first: usize, cells_a_unit: f64| {
@@ -120,7 +140,7 @@ impl Plane {
                     reaching.push(index as u16);
                 }
             }
-            starts.push(reaching.len() as u16);
+            starts[square + 1] = reaching.len() as u16;
         }
         Self {
             xs: from_fn(|column| {
@@ -130,6 +150,7 @@ impl Plane {
                 from_fn(|lane| ((row * SQUARE + lane / SQUARE) as f64 / down) as f32)
             }),
             bumps,
+            roots,
             reaching,
             starts,
         }
@@ -137,11 +158,11 @@ impl Plane {
 }
 
 /// The bumps that cut the plane at `depth` near the rectangle from the origin to `extent`.
-fn bumps_near(extent: [f64; 2], depth: f64) -> Vec<Bump> {
+fn bumps_near(extent: [f64; 2], depth: f64) -> (Vec<Bump>, Vec<Root>) {
     let radius = REACH.sqrt();
     let near = |centre: f64, far: f64| (-radius..far + radius).contains(&centre);
     let widest = (extent[0].max(extent[1]) + depth) as i32 + 4;
-    let mut bumps = Vec::new();
+    let (mut bumps, mut roots) = (Vec::new(), Vec::new());
     for i in -widest..widest {
         for j in -widest..widest {
             // The lattice point (i, j, k) sits at (i, j, k) + (i + j + k) / 3.
@@ -151,50 +172,45 @@ fn bumps_near(extent: [f64; 2], depth: f64) -> Vec<Bump> {
                 let reach = REACH - (depth - z).powi(2);
                 if reach > NEGLIGIBLE && near(x, extent[0]) && near(y, extent[1]) {
                     let [x, y, z, reach] = [x, y, depth - z, reach].map(|value| value as f32);
-                    bumps.push(Bump {
-                        x,
-                        y,
-                        z,
-                        reach,
-                        lattice: [i, j, k].map(|axis| axis as u8),
-                    });
+                    let lattice = [i, j, k].map(|axis| axis as u8);
+                    bumps.push(Bump { x, y, reach });
+                    roots.push(Root { z, lattice });
                 }
             }
         }
     }
-    bumps
+    (bumps, roots)
 }
 
 /// 24 directions: a long side on one axis, and a sign on each.
-static GRADIENTS: LazyLock<[[f32; 3]; 24]> = LazyLock::new(|| {
+static GRADIENTS: LazyLock<[Tilt; 24]> = LazyLock::new(|| {
     from_fn(|index| {
         let (signs, long_axis) = (index / 3, index % 3);
         // OpenSimplex lists its gradients with x negative first.
         let negative = [signs & 1 == 0, signs & 2 != 0, signs & 4 != 0];
-        from_fn(|axis| {
+        let [across, down, deep] = from_fn(|axis| {
             let length = if axis == long_axis { 11.0 } else { 4.0 };
             if negative[axis] { -length } else { length }
-        })
+        });
+        [across, down, deep, 0.0]
     })
 });
 
-/// A bump as one world tilts it.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Tilted {
-    x: f32,
-    y: f32,
-    reach: f32,
-    /// The slope across and down, and the level at the centre.
-    tilt: [f32; 3],
-}
+/// A bump's slope across and down, its level at the centre, and padding that makes it one vector.
+type Tilt = [f32; 4];
 
 /// One world's noise.
 pub(super) struct Noise {
     shuffle: [u8; 256],
     /// The gradient at each place in the shuffle.
-    gradients: [[f32; 3]; 256],
-    tilted: Vec<Tilted>,
+    gradients: [Tilt; 256],
+    tilts: Vec<Tilt>,
+}
+
+/// One field of one world.
+pub(super) struct Surface<'a> {
+    plane: &'static Plane,
+    tilts: &'a [Tilt],
 }
 
 impl Noise {
@@ -219,73 +235,60 @@ impl Noise {
         Self {
             shuffle,
             gradients,
-            tilted: Vec::new(),
-        }
-    }
-
-    /// Adds `weight` times a field to the cells of `squares`.
-    #[inline(always)]
-    pub fn add<S: Simd>(
-        &mut self,
-        simd: S,
-        weight: f32,
-        field: Field,
-        squares: &[u8],
-        layer: &mut Layer<f32>,
-    ) {
-        let plane = &GEOMETRY[field as usize];
-        self.tilt(&plane.bumps);
-        let tilted = self.tilted.as_slice();
-        for square in squares.iter().map(|&square| usize::from(square)) {
-            let xs = S::as_simd_f32s(&plane.xs[square % plane.xs.len()]).0;
-            let ys = S::as_simd_f32s(&plane.ys[square / plane.ys.len()]).0;
-            let mut values = [0.0; LANES];
-            let sums = S::as_mut_simd_f32s(&mut values).0;
-            for &index in
-                &plane.reaching[plane.starts[square].into()..plane.starts[square + 1].into()]
-            {
-                let bump = &tilted[usize::from(index)];
-                for ((sum, &x), &y) in sums.iter_mut().zip(xs).zip(ys) {
-                    *sum = simd.add_f32s(*sum, bump.at(simd, x, y));
-                }
-            }
-            let totals = S::as_mut_simd_f32s(&mut layer.0[square * LANES..][..LANES]).0;
-            for (total, &sum) in totals.iter_mut().zip(&*sums) {
-                *total = simd.add_f32s(*total, simd.mul_f32s(sum, simd.splat_f32s(weight / SCALE)));
-            }
+            tilts: Vec::with_capacity(1024),
         }
     }
 
     // Kept out of the vector code, where the compiler turns its lookups into slow gathers.
     #[inline(never)]
-    fn tilt(&mut self, bumps: &[Bump]) {
-        self.tilted.clear();
-        self.tilted.extend(bumps.iter().map(
-            |&Bump {
-                 x,
-                 y,
-                 z,
-                 reach,
-                 lattice: [i, j, k],
-             }| {
-                let hash = self.shuffle[usize::from(i)].wrapping_add(j);
-                let hash = self.shuffle[usize::from(hash)].wrapping_add(k);
-                let [across, down, deep] = self.gradients[usize::from(hash)];
-                Tilted {
-                    x,
-                    y,
-                    reach,
-                    tilt: [across, down, deep * z],
-                }
-            },
-        ));
+    pub fn surface(&mut self, field: Field) -> Surface<'_> {
+        let plane = &GEOMETRY[field as usize];
+        let tilt = |&Root {
+                        z,
+                        lattice: [i, j, k],
+                    }: &Root| {
+            let hash = self.shuffle[usize::from(i)].wrapping_add(j);
+            let hash = self.shuffle[usize::from(hash)].wrapping_add(k);
+            let (gradient, factors) = (self.gradients[usize::from(hash)], [1.0, 1.0, z, 0.0]);
+            from_fn(|axis| gradient[axis] * factors[axis])
+        };
+        self.tilts.clear();
+        self.tilts.extend(plane.roots.iter().map(tilt));
+        Surface {
+            plane,
+            tilts: &self.tilts,
+        }
     }
 }
 
-impl Tilted {
+impl Surface<'_> {
+    /// `weight` times the field, over one square.
+    #[inline(always)]
+    pub fn over<S: Simd>(&self, simd: S, square: usize, weight: f32) -> Lanes {
+        let plane = self.plane;
+        let xs = S::as_simd_f32s(&plane.xs[square % plane.xs.len()]).0;
+        let ys = S::as_simd_f32s(&plane.ys[square / plane.ys.len()]).0;
+        let (bumps, tilts) = (&plane.bumps[..self.tilts.len()], self.tilts);
+        let mut values = [0.0; LANES];
+        let sums = S::as_mut_simd_f32s(&mut values).0;
+        for &index in &plane.reaching[plane.starts[square].into()..plane.starts[square + 1].into()]
+        {
+            let (bump, tilt) = (&bumps[usize::from(index)], &tilts[usize::from(index)]);
+            for ((sum, &x), &y) in sums.iter_mut().zip(xs).zip(ys) {
+                *sum = simd.add_f32s(*sum, bump.at(simd, tilt, x, y));
+            }
+        }
+        for sum in sums {
+            *sum = simd.mul_f32s(*sum, simd.splat_f32s(weight / SCALE));
+        }
+        values
+    }
+}
+
+impl Bump {
     /// `max(reach - distance², 0)⁴` times the tilt.
     #[inline(always)]
-    fn at<S: Simd>(&self, simd: S, x: S::f32s, y: S::f32s) -> S::f32s {
+    fn at<S: Simd>(&self, simd: S, tilt: &Tilt, x: S::f32s, y: S::f32s) -> S::f32s {
         let dx = simd.sub_f32s(x, simd.splat_f32s(self.x));
         let dy = simd.sub_f32s(y, simd.splat_f32s(self.y));
         let squared = simd.add_f32s(simd.mul_f32s(dx, dx), simd.mul_f32s(dy, dy));
@@ -293,10 +296,10 @@ impl Tilted {
         let height = simd.max_f32s(height, simd.splat_f32s(0.0));
         let height = simd.mul_f32s(height, height);
         let slope = simd.add_f32s(
-            simd.mul_f32s(dx, simd.splat_f32s(self.tilt[0])),
-            simd.mul_f32s(dy, simd.splat_f32s(self.tilt[1])),
+            simd.mul_f32s(dx, simd.splat_f32s(tilt[0])),
+            simd.mul_f32s(dy, simd.splat_f32s(tilt[1])),
         );
-        let tilt = simd.add_f32s(slope, simd.splat_f32s(self.tilt[2]));
+        let tilt = simd.add_f32s(slope, simd.splat_f32s(tilt[2]));
         simd.mul_f32s(simd.mul_f32s(height, height), tilt)
     }
 }
@@ -326,15 +329,15 @@ mod tests {
     #[test]
     fn noise_matches_the_opensimplex_package() {
         let mut noise = Noise::new(1234);
-        let squares: Vec<u8> = (0..=u8::MAX).collect();
         use Field::*;
         #[rustfmt::skip]
         let fields = [Clearing, Lakes, Shores, Ranges, Crags, Caves, TunnelsDown, TunnelsAcross, Coal, Iron, Lava, Sand, Forest];
         for (field, expected) in fields.into_iter().zip(EXPECTED) {
-            let mut layer = Layer([0.0; CELLS]);
-            noise.add(pulp::Scalar::new(), 1.0, field, &squares, &mut layer);
+            let surface = noise.surface(field);
             for ((x, y), expected) in SPOTS.into_iter().zip(expected) {
-                let value = layer.0[(0..CELLS).find(|&cell| position(cell) == (x, y)).unwrap()];
+                let square = y / SQUARE * (SIDE / SQUARE) + x / SQUARE;
+                let values = surface.over(pulp::Scalar::new(), square, 1.0);
+                let value = values[y % SQUARE * SQUARE + x % SQUARE];
                 assert!(
                     (value - expected).abs() < 5e-4,
                     "{value} is not {expected} at {x}, {y}"

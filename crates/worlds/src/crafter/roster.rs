@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::bits::{at_least, set_bits};
 use super::creatures::{Body, Creature};
 use super::map::Place;
+use crate::processor::prefetch;
 
 /// How many creatures [`Roster::search`] looks at in one go.
 pub(super) const GROUP: usize = u64::BITS as usize;
@@ -31,6 +32,16 @@ impl Roster {
                 .collect(),
             rows: places.map(|place| place.y).chain([0; GROUP]).collect(),
             bodies: creatures.iter().map(|creature| creature.body).collect(),
+        }
+    }
+
+    /// Starts fetching the oldest creatures. A count that varied would cost more than it saved.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.columns[..GROUP]);
+        prefetch(&self.rows[..GROUP]);
+        if let Some(bodies) = self.bodies.first_chunk::<{ GROUP / 2 }>() {
+            prefetch(bodies);
         }
     }
 
@@ -86,7 +97,7 @@ impl Roster {
     }
 
     /// Tests the places of `count` creatures from `first` on, a group at most, and gives a bit for each.
-    #[inline]
+    #[inline(always)]
     pub fn search(&self, first: usize, count: usize, test: impl Fn(Place) -> bool) -> u64 {
         let (columns, rows) = (
             &self.columns[first..][..GROUP],

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::creatures::Creature;
 use super::dice::Dice;
 use super::life::{DAY, Life};
-use super::map::{Figure, Map, Material, Place, SIDE};
-use super::noise::{SQUARES, corner};
+use super::map::{Cell, Figure, Map, Material, Place, SIDE};
 use super::player::Player;
 use super::roster::Roster;
 use super::rules::{FULL, ITEMS};
@@ -91,10 +90,8 @@ impl Scene {
 
     /// The map and its creatures, and every place where a player is drawn.
     fn terrain(&self) -> Result<(Terrain, Vec<Place>), SceneError> {
-        let (mut map, mut creatures, mut players) = (Map::void(), Vec::new(), Vec::new());
-        for (left, top) in (0..SQUARES).map(corner) {
-            map.lay_square(Place::new(left, top), &[Material::Sand; _]);
-        }
+        let mut map = Map::paved(|_| [Cell(Material::Sand as u8); _]);
+        let (mut creatures, mut players) = (Vec::new(), Vec::new());
         for (y, row) in self.map.iter().enumerate() {
             for (x, letter) in row.chars().enumerate() {
                 if x.max(y) >= SIDE {

@@ -41,41 +41,58 @@ impl Sight {
     /// How many symbols an observation has.
     pub const SYMBOLS: usize = VIEW_CELLS + 4 + ITEMS.len();
 
-    #[inline]
-    pub(super) fn of(life: &Life) -> Self {
-        let mut view = [0; VIEW_CELLS];
-        for (symbol, cell) in view.iter_mut().zip(&life.map.view(life.player.place)) {
-            *symbol = cell.symbol();
-        }
-        Self {
-            view,
-            facing: life.player.facing as u8,
-            sleeping: life.player.sleeping,
-            daylight: life.daylight(),
-            counters: life.player.counters.map(|count| count as u8),
-        }
-    }
-
     /// Writes the view, the faced cell, facing, sleeping, daylight from 0 to 7, and the counters.
     #[inline]
     pub fn encode(&self, symbols: &mut [u8]) {
-        const CENTRE: usize = VIEW_CELLS / 2;
-        const FACED: [usize; 4] = [
-            CENTRE - 1,
-            CENTRE + 1,
-            CENTRE - VIEW_WIDTH,
-            CENTRE + VIEW_WIDTH,
-        ];
-        let facing = self.facing % 4;
-        let light = (self.daylight.min(1.0) * f64::from(DAYLIGHT_LEVELS - 1) + 0.5) as u8;
-        let status = [
-            self.view[FACED[usize::from(facing)]],
-            facing,
-            self.sleeping.into(),
-            light,
-        ];
         symbols[..VIEW_CELLS].copy_from_slice(&self.view);
-        symbols[VIEW_CELLS..][..status.len()].copy_from_slice(&status);
-        symbols[VIEW_CELLS + status.len()..].copy_from_slice(&self.counters);
+        write_status(
+            self.facing % 4,
+            self.sleeping,
+            self.daylight,
+            self.counters,
+            symbols,
+        );
     }
+}
+
+/// Writes what [`Sight::encode`] would for the player of `life`.
+#[inline]
+pub(super) fn write(life: &Life, symbols: &mut [u8]) {
+    let player = &life.player;
+    life.map.show(player.place, symbols);
+    let counters = player.counters.map(|count| count as u8);
+    write_status(
+        player.facing as u8,
+        player.sleeping,
+        life.daylight(),
+        counters,
+        symbols,
+    );
+}
+
+/// Writes all that follows the view.
+#[inline]
+fn write_status(
+    facing: u8,
+    sleeping: bool,
+    daylight: f64,
+    counters: [u8; ITEMS.len()],
+    symbols: &mut [u8],
+) {
+    const CENTRE: usize = VIEW_CELLS / 2;
+    const FACED: [usize; 4] = [
+        CENTRE - 1,
+        CENTRE + 1,
+        CENTRE - VIEW_WIDTH,
+        CENTRE + VIEW_WIDTH,
+    ];
+    let light = (daylight.min(1.0) * f64::from(DAYLIGHT_LEVELS - 1) + 0.5) as u8;
+    let status = [
+        symbols[FACED[usize::from(facing)]],
+        facing,
+        sleeping.into(),
+        light,
+    ];
+    symbols[VIEW_CELLS..][..status.len()].copy_from_slice(&status);
+    symbols[VIEW_CELLS + status.len()..].copy_from_slice(&counters);
 }

@@ -1,7 +1,7 @@
 //! Makes a new map and its first animals.
 //!
-//! Each rule is one plain pass over the map, which the compiler vectorises.
-//! Noise is sampled only in the squares where it could decide a cell.
+//! Each rule narrows a set of cells, sixteen at a time. Noise is sampled only
+//! in the squares where it could decide a cell.
 
 use std::sync::LazyLock;
 
@@ -10,8 +10,9 @@ use pulp::{Arch, Simd, WithSimd};
 use super::creatures::Creature;
 use super::dice::Dice;
 use super::map::{Cell, Figure, Map, Material, Place, START};
-use super::noise::{CELLS, Field, LANES, Layer, Noise, SQUARES, position};
+use super::noise::{Field, LANES, Layer, Noise, lanes, position};
 use super::roster::Roster;
+use super::set::Set;
 
 /// Beyond this distance from the start, the clearing's ragged edge moves no height by 1e-4.
 const CLEARING_REACH: f32 = 16.5;
@@ -19,11 +20,13 @@ const MOUNTAIN: f32 = 0.15;
 const DEEP_MOUNTAIN: f32 = 0.3;
 const CRAGS_WEIGHT: f32 = 0.3 / 1.3;
 
-static FROM_START: LazyLock<Layer<f32>> = LazyLock::new(|| {
-    Layer(std::array::from_fn(|cell| {
-        let (x, y) = position(cell);
+static FROM_START: LazyLock<Layer> = LazyLock::new(|| {
+    let distance = |(x, y): (usize, usize)| {
         let (right, down) = (x as f32 - f32::from(START.x), y as f32 - f32::from(START.y));
         (right * right + down * down).sqrt()
+    };
+    Layer(std::array::from_fn(|square| {
+        lanes(|lane| distance(position(square, lane)))
     }))
 });
 
@@ -52,71 +55,47 @@ impl WithSimd for Generate {
             simd,
             noise: Noise::new(dice.roll() >> 1),
             dice,
+            ground: [Set::NONE; _],
         };
-        let from_start = &FROM_START.0;
-        let [mut clearing, mut wetness, mut height] = [const { Layer([0.0; CELLS]) }; 3];
+        let mut clearing = FROM_START.map(|_, distance| 4.0 - distance);
+        let near = Set::ALL - FROM_START.above(CLEARING_REACH, Set::ALL);
+        maker.add(2.0, Field::Clearing, near, &mut clearing);
+        for nearness in clearing.0.as_flattened_mut() {
+            *nearness = logistic(*nearness);
+        }
 
-        clearing.set(|cell, _| 4.0 - from_start[cell]);
-        maker.add(
-            2.0,
-            Field::Clearing,
-            |cell| from_start[cell] < CLEARING_REACH,
-            &mut clearing,
-        );
-        clearing.set(|_, nearness| logistic(nearness));
+        let mut wetness = clearing.map(|_, clear| 0.1 - 2.0 * clear);
+        maker.add(1.0, Field::Lakes, Set::ALL, &mut wetness);
+        maker.add(0.15, Field::Shores, Set::ALL, &mut wetness);
 
-        wetness.set(|cell, _| 0.1 - 2.0 * clearing.0[cell]);
-        maker.add(1.0, Field::Lakes, |_| true, &mut wetness);
-        maker.add(0.15, Field::Shores, |_| true, &mut wetness);
-
-        height.set(|cell, _| -4.0 * clearing.0[cell] - 0.3 * wetness.0[cell]);
-        maker.add(1.0 / 1.3, Field::Ranges, |_| true, &mut height);
-        let foothills = Set::of(|cell| height.0[cell] > MOUNTAIN - CRAGS_WEIGHT);
-        maker.add(
-            CRAGS_WEIGHT,
-            Field::Crags,
-            |cell| foothills.0[cell],
-            &mut height,
-        );
+        let wet = wetness.0.as_flattened();
+        let mut height = clearing.map(|cell, clear| -4.0 * clear - 0.3 * wet[cell]);
+        maker.add(1.0 / 1.3, Field::Ranges, Set::ALL, &mut height);
+        let foothills = height.above(MOUNTAIN - CRAGS_WEIGHT, Set::ALL);
+        maker.add(CRAGS_WEIGHT, Field::Crags, foothills, &mut height);
 
         // No mountain or water can reach into the clearing, so only trees are kept out by rule.
-        let mut ground = Layer([Material::Grass; CELLS]);
-        let tunnels = maker.raise_mountains(&mut ground, &height);
-        maker.water_lowlands(&mut ground, &wetness, &clearing);
-        maker.populate(&ground, &tunnels)
+        let mountains = height.above(MOUNTAIN, Set::ALL);
+        let (tunnels, paths) = maker.raise_mountains(mountains, &height);
+        let (grass, sand) = maker.water_lowlands(Set::ALL - mountains, &wetness, &clearing);
+        maker.populate(grass, grass | sand | paths, tunnels)
     }
 }
 
-impl<T: Copy> Layer<T> {
+impl Layer {
     #[inline(always)]
-    fn set(&mut self, value: impl Fn(usize, T) -> T) {
-        for (cell, slot) in self.0.iter_mut().enumerate() {
-            *slot = value(cell, *slot);
+    fn map(&self, value: impl Fn(usize, f32) -> f32) -> Self {
+        let mut layer = Self([[0.0; _]; _]);
+        for (cell, slot) in layer.0.as_flattened_mut().iter_mut().enumerate() {
+            *slot = value(cell, self.0.as_flattened()[cell]);
         }
-    }
-}
-
-/// Some of the map's cells.
-type Set = Layer<bool>;
-
-impl Set {
-    #[inline(always)]
-    fn of(test: impl Fn(usize) -> bool) -> Self {
-        let mut set = Self([false; CELLS]);
-        set.set(|cell, _| test(cell));
-        set
-    }
-}
-
-impl Layer<Material> {
-    #[inline(always)]
-    fn is(&self, material: Material, cell: usize) -> bool {
-        self.0[cell] == material
+        layer
     }
 
+    /// The cells of `among` whose value is above `level`.
     #[inline(always)]
-    fn lay(&mut self, material: Material, set: &Set) {
-        self.set(|cell, old| if set.0[cell] { material } else { old });
+    fn above(&self, level: f32, among: Set) -> Set {
+        among.that(|square, lane| self.0[square][lane] > level)
     }
 }
 
@@ -132,157 +111,130 @@ fn logistic(value: f32) -> f32 {
     1.0 / (1.0 + power)
 }
 
-/// A square's sixteen cells as one number, a byte for each.
-#[inline(always)]
-fn packed(square: &[bool; LANES]) -> u128 {
-    u128::from_le_bytes(std::array::from_fn(|lane| square[lane].into()))
-}
-
 struct Maker<S> {
     simd: S,
     noise: Noise,
     dice: Dice,
+    /// Each of the four bits of each cell's material. With none set, it is grass.
+    ground: [Set; 4],
 }
 
 impl<S: Simd> Maker<S> {
-    /// Adds `weight` times a field to at least the cells that need it.
+    /// Adds `weight` times a field to each square that has any of `cells`.
     #[inline(always)]
-    fn add(
-        &mut self,
-        weight: f32,
-        field: Field,
-        needs: impl Fn(usize) -> bool,
-        layer: &mut Layer<f32>,
-    ) {
-        let (mut squares, mut count) = ([0; SQUARES], 0);
-        for (square, cells) in Set::of(needs).0.as_chunks().0.iter().enumerate() {
-            squares[count % SQUARES] = square as u8;
-            count += usize::from(packed(cells) != 0);
-        }
-        self.noise
-            .add(self.simd, weight, field, &squares[..count], layer);
+    fn add(&mut self, weight: f32, field: Field, cells: Set, layer: &mut Layer) {
+        let (simd, surface) = (self.simd, self.noise.surface(field));
+        cells.each_square(
+            #[inline(always)]
+            |square| {
+                let (totals, values) = (&mut layer.0[square], surface.over(simd, square, weight));
+                *totals = lanes(|lane| totals[lane] + values[lane]);
+            },
+        );
     }
 
-    /// The cells that pass `test` and where `field` is above `threshold`.
+    /// The cells of `among` where `field` is above `threshold`.
     #[inline(always)]
-    fn rich(&mut self, field: Field, threshold: f32, test: impl Fn(usize) -> bool) -> Set {
-        let (mut set, mut values) = (Set::of(test), Layer([0.0; CELLS]));
-        self.add(1.0, field, |cell| set.0[cell], &mut values);
-        set.set(|cell, passed| passed & (values.0[cell] > threshold));
-        set
+    fn rich(&mut self, field: Field, threshold: f32, among: Set) -> Set {
+        let (simd, surface) = (self.simd, self.noise.surface(field));
+        among.sifted(
+            #[inline(always)]
+            |square| {
+                let values = surface.over(simd, square, 1.0);
+                lanes(|lane| values[lane] > threshold)
+            },
+        )
     }
 
-    /// A test that each cell passes by chance. It mixes a counter, which vectorises.
+    /// The cells of `among` that pass by chance. It mixes a counter, which vectorises.
     #[inline(always)]
-    fn luck(&mut self, chance: f64) -> impl Fn(usize) -> bool + use<S> {
+    fn lucky(&mut self, chance: f64, among: Set) -> Set {
         let (first, bar) = (self.dice.roll(), (chance * f64::from(u32::MAX)) as u32);
-        move |cell| {
-            let bits = first.wrapping_add((cell as u32).wrapping_mul(0x9e37_79b9));
+        among.that(|square, lane| {
+            let cell = (square * LANES + lane) as u32;
+            let bits = first.wrapping_add(cell.wrapping_mul(0x9e37_79b9));
             let bits = (bits ^ (bits >> 16)).wrapping_mul(0x85eb_ca6b);
             (bits ^ (bits >> 13)).wrapping_mul(0xc2b2_ae35) < bar
-        }
+        })
     }
 
-    /// Lays stone and what is found in it, and returns the tunnels.
+    /// Lays `material` on `cells`, which have had none yet, and returns the rest of `among`.
     #[inline(always)]
-    fn raise_mountains(&mut self, ground: &mut Layer<Material>, height: &Layer<f32>) -> Set {
-        use Material::*;
-        let deep = Set::of(|cell| height.0[cell] > DEEP_MOUNTAIN);
-        ground.lay(Stone, &Set::of(|cell| height.0[cell] > MOUNTAIN));
-        ground.lay(Path, &self.rich(Field::Caves, 0.15, |cell| deep.0[cell]));
-
-        let down = self.rich(Field::TunnelsDown, 0.4, |cell| ground.is(Stone, cell));
-        let across = self.rich(Field::TunnelsAcross, 0.4, |cell| ground.is(Stone, cell));
-        let tunnels = Set::of(|cell| down.0[cell] | across.0[cell]);
-        ground.lay(Path, &tunnels);
-
-        let [seam, vein, gem] = [self.luck(0.15), self.luck(0.25), self.luck(0.006)];
-        ground.lay(
-            Coal,
-            &self.rich(Field::Coal, 0.0, |cell| ground.is(Stone, cell) & seam(cell)),
-        );
-        ground.lay(
-            Iron,
-            &self.rich(Field::Iron, 0.4, |cell| ground.is(Stone, cell) & vein(cell)),
-        );
-        ground.lay(
-            Diamond,
-            &Set::of(|cell| ground.is(Stone, cell) & (height.0[cell] > 0.18) & gem(cell)),
-        );
-        ground.lay(
-            Lava,
-            &self.rich(Field::Lava, 0.35, |cell| {
-                ground.is(Stone, cell) & deep.0[cell]
-            }),
-        );
-        tunnels
-    }
-
-    /// Lays sand, water and trees.
-    #[inline(always)]
-    fn water_lowlands(
-        &mut self,
-        ground: &mut Layer<Material>,
-        wetness: &Layer<f32>,
-        clearing: &Layer<f32>,
-    ) {
-        use Material::*;
-        let shore = |cell: usize| (wetness.0[cell] > 0.25) & (wetness.0[cell] <= 0.35);
-        ground.lay(
-            Sand,
-            &self.rich(Field::Sand, -0.2, |cell| {
-                ground.is(Grass, cell) & shore(cell)
-            }),
-        );
-        ground.lay(
-            Water,
-            &Set::of(|cell| ground.is(Grass, cell) & (wetness.0[cell] > 0.3)),
-        );
-        let seeded = self.luck(0.2);
-        let wild = |cell: usize| ground.is(Grass, cell) & (clearing.0[cell] <= 0.5) & seeded(cell);
-        ground.lay(Tree, &self.rich(Field::Forest, 0.0, wild));
-    }
-
-    #[inline(always)]
-    fn populate(&mut self, ground: &Layer<Material>, tunnels: &Set) -> Terrain {
-        let place = |cell| {
-            let (x, y) = position(cell);
-            Place::new(x, y)
-        };
-        let (mut map, mut creatures) = (Map::void(), Vec::with_capacity(128));
-        for (square, materials) in ground.0.as_chunks().0.iter().enumerate() {
-            map.lay_square(place(square * LANES), materials);
-        }
-
-        let from_start = &FROM_START.0;
-        let [cow, zombie, skeleton] = [self.luck(0.015), self.luck(0.007), self.luck(0.05)];
-        let open = |cell: usize| Cell(ground.0[cell] as u8).admits_animal();
-        let cows =
-            Set::of(|cell| ground.is(Material::Grass, cell) & (from_start[cell] > 3.0) & cow(cell));
-        let zombies =
-            Set::of(|cell| open(cell) & !cows.0[cell] & (from_start[cell] > 10.0) & zombie(cell));
-        let skeletons = Set::of(|cell| tunnels.0[cell] & !zombies.0[cell] & skeleton(cell));
-        for (figure, set) in [
-            (Figure::Cow, &cows),
-            (Figure::Zombie, &zombies),
-            (Figure::Skeleton, &skeletons),
-        ] {
-            for (square, cells) in set.0.as_chunks().0.iter().enumerate() {
-                let mut left = packed(cells);
-                while left != 0 {
-                    let place = place(square * LANES + left.trailing_zeros() as usize / 8);
-                    map.enter(place, figure);
-                    creatures.push(Creature::new(figure, place));
-                    left &= left - 1;
-                }
+    fn lay(&mut self, material: Material, cells: Set, among: Set) -> Set {
+        for (bit, plane) in self.ground.iter_mut().enumerate() {
+            if material as u8 >> bit & 1 == 1 {
+                *plane = *plane | cells;
             }
         }
+        among - cells
+    }
+
+    /// Lays stone and what is found in it, and returns the tunnels and all the paths.
+    #[inline(always)]
+    fn raise_mountains(&mut self, mountains: Set, height: &Layer) -> (Set, Set) {
+        use Material::*;
+        let deep = height.above(DEEP_MOUNTAIN, mountains);
+        let caves = self.rich(Field::Caves, 0.15, deep);
+        let down = self.rich(Field::TunnelsDown, 0.4, mountains - caves);
+        let tunnels = down | self.rich(Field::TunnelsAcross, 0.4, mountains - caves - down);
+        let stone = self.lay(Path, caves | tunnels, mountains);
+
+        let seams = self.lucky(0.15, stone);
+        let coal = self.rich(Field::Coal, 0.0, seams);
+        let stone = self.lay(Coal, coal, stone);
+        let veins = self.lucky(0.25, stone);
+        let iron = self.rich(Field::Iron, 0.4, veins);
+        let stone = self.lay(Iron, iron, stone);
+        let gems = height.above(0.18, self.lucky(0.006, stone));
+        let stone = self.lay(Diamond, gems, stone);
+        let lava = self.rich(Field::Lava, 0.35, stone & deep);
+        let stone = self.lay(Lava, lava, stone);
+        self.lay(Stone, stone, stone);
+        (tunnels, caves | tunnels)
+    }
+
+    /// Lays sand, water and trees, and returns the grass and the sand.
+    #[inline(always)]
+    fn water_lowlands(&mut self, lowlands: Set, wetness: &Layer, clearing: &Layer) -> (Set, Set) {
+        use Material::*;
+        let wet = wetness.above(0.25, lowlands);
+        let sand = self.rich(Field::Sand, -0.2, wet - wetness.above(0.35, wet));
+        let grass = self.lay(Sand, sand, lowlands);
+        let grass = self.lay(Water, wetness.above(0.3, wet - sand), grass);
+        let seeded = self.lucky(0.2, grass - clearing.above(0.5, grass));
+        let trees = self.rich(Field::Forest, 0.0, seeded);
+        (self.lay(Tree, trees, grass), sand)
+    }
+
+    #[inline(always)]
+    fn populate(&mut self, grass: Set, open: Set, tunnels: Set) -> Terrain {
+        let mut map = Map::paved(
+            #[inline(always)]
+            |square| {
+                let bit = |bit: usize, lane| u32::from(self.ground[bit].has(square, lane)) << bit;
+                lanes(|at| Cell((bit(0, at) | bit(1, at) | bit(2, at) | bit(3, at)) as u8))
+            },
+        );
+        let cows = FROM_START.above(3.0, self.lucky(0.015, grass));
+        let zombies = FROM_START.above(10.0, self.lucky(0.007, open - cows));
+        let skeletons = self.lucky(0.05, tunnels - zombies);
+
         // Creatures take turns in the order that Crafter places them, column by column.
-        creatures.sort_unstable_by_key(|creature| creature.place);
-        Terrain {
-            map,
-            creatures: Roster::new(&creatures),
-        }
+        let mut order = Vec::with_capacity(128);
+        (cows | zombies | skeletons).each(|square, lane| {
+            let (x, y) = position(square, lane);
+            let kind = u8::from(zombies.has(square, lane)) + 2 * u8::from(cows.has(square, lane));
+            order.push(u32::from_be_bytes([0, x as u8, y as u8, kind]));
+        });
+        order.sort_unstable();
+        let creature = |key: u32| {
+            let [_, x, y, kind] = key.to_be_bytes().map(usize::from);
+            let figure = [Figure::Skeleton, Figure::Zombie, Figure::Cow][kind];
+            map.enter(Place::new(x, y), figure);
+            Creature::new(figure, Place::new(x, y))
+        };
+        let creatures = Roster::new(&order.into_iter().map(creature).collect::<Vec<_>>());
+        Terrain { map, creatures }
     }
 }
 

@@ -114,6 +114,7 @@ impl Cells {
     }
 
     /// How many squares the set has.
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }

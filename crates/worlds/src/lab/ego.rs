@@ -2,10 +2,9 @@
 //!
 //! The board is sketched at a byte a square, and only the squares in sight become triples.
 
-use std::hint::select_unpredictable;
-
 use super::view::code;
-use super::{Colour, Episode, Triple, UNSEEN};
+use super::{Colour, Episode, Tile, Triple, UNSEEN};
+use crate::vectorised;
 
 const SIDE: usize = 7;
 const MIDDLE: usize = SIDE / 2;
@@ -21,15 +20,17 @@ const fn item([kind, colour, _]: Triple) -> u8 {
     FIRST_ITEM + 8 * kind + colour
 }
 
-/// A triple, with a fourth byte that is 1 if sight passes through it.
+/// The byte that hides any other that it is merged with.
+const HIDDEN: u8 = 127;
+
+/// A triple as one word, so that it takes one write.
 const fn look([kind, colour, state]: Triple) -> u32 {
-    let is_clear = kind != code::WALL && (kind != code::DOOR || state == code::OPEN);
-    u32::from_le_bytes([kind, colour, state, is_clear as u8])
+    u32::from_le_bytes([kind, colour, state, 0])
 }
 
 /// The look of each byte but the tiles, whose colours are dealt.
-const LOOKS: [u32; 128] = {
-    let mut looks = [0; 128];
+const LOOKS: [u32; HIDDEN as usize + 1] = {
+    let mut looks = [look(UNSEEN); _];
     looks[OUTSIDE as usize] = look([code::WALL, Colour::Grey as u8, 0]);
     let mut number = 0;
     while number < 8 * (code::AGENT + 1) {
@@ -38,6 +39,30 @@ const LOOKS: [u32; 128] = {
         number += 1;
     }
     looks
+};
+
+/// 1 for each byte that sight passes through.
+static CLEAR: [u8; 256] = {
+    let mut clear = [1; _];
+    clear[OUTSIDE as usize] = 0;
+    clear[Tile::Wall as usize] = 0;
+    clear[Tile::Door as usize] = 0;
+    clear[Tile::Gate as usize] = 0;
+    clear[Tile::Hidden as usize] = 0;
+    clear
+};
+
+/// For each set of columns that are seen, a row of bytes that hides the others.
+static VEILS: [u64; 256] = {
+    let (mut veils, mut at) = ([0; _], 0);
+    while at < 256 * SIDE {
+        let (seen, column) = (at / SIDE, at % SIDE);
+        if seen >> column & 1 == 0 {
+            veils[seen] |= (HIDDEN as u64) << (8 * column);
+        }
+        at += 1;
+    }
+    veils
 };
 
 impl Episode {
@@ -52,7 +77,16 @@ impl Episode {
 
     /// Writes [`Self::ego7`] in place.
     pub(super) fn look_ahead(&self, view: &mut Window) {
-        let (scene, sketch) = (&self.scene, self.sketch());
+        vectorised(
+            #[inline(always)]
+            || self.cast_sight(view),
+        );
+    }
+
+    #[inline(always)]
+    fn cast_sight(&self, view: &mut Window) {
+        let (scene, mut sketch) = (&self.scene, [[OUTSIDE; 16]; 16]);
+        self.sketch(&mut sketch);
         let sketch: &[u8; 256] = sketch.as_flattened().try_into().expect("16 × 16 squares");
         let mut looks = LOOKS;
         for (slot, triple) in looks.iter_mut().zip(self.looks()) {
@@ -65,43 +99,46 @@ impl Episode {
         let mut middle = (scene.body.x() * 16 + scene.body.y()) as u8;
 
         // Sight spreads sideways through clear squares, and from each of those to the row ahead.
-        *view = [[UNSEEN; SIDE]; SIDE];
+        let mut rows = [[HIDDEN; 8]; SIDE];
         let mut reached = 1 << MIDDLE;
-        for row in (0..SIDE).rev() {
-            let (mut line, mut clear) = ([0; SIDE], 0);
-            for column in 0..SIDE {
-                let byte = sketch[usize::from(middle.wrapping_add(across[column]))];
-                line[column] = looks[usize::from(byte) % looks.len()];
-                clear |= line[column] >> 24 << column;
+        for row in rows.iter_mut().rev() {
+            let (mut line, mut clear) = (0, 0);
+            for &offset in across.iter().rev() {
+                let byte = sketch[usize::from(middle.wrapping_add(offset))];
+                line = line << 8 | u64::from(byte);
+                clear = 2 * clear + u32::from(CLEAR[usize::from(byte)]);
             }
             let lit = spread(reached & clear, clear);
             let onward = lit | lit << 1 | lit >> 1;
-            for column in 0..SIDE {
-                let is_seen = (reached | onward) >> column & 1 == 1;
-                let shown = select_unpredictable(is_seen, line[column], 0).to_le_bytes();
-                view[column][row].copy_from_slice(&shown[..3]);
-            }
+            *row = (line | VEILS[usize::from((reached | onward) as u8)]).to_le_bytes();
             if lit == 0 {
                 break;
             }
             (reached, middle) = (onward, middle.wrapping_add(ahead));
         }
+        for (column, squares) in view.iter_mut().enumerate() {
+            let shown = |row: usize| looks[usize::from(rows[row][column] & HIDDEN)].to_le_bytes();
+            // Each word's spare byte is written over by the next square.
+            let bytes = squares.as_flattened_mut();
+            for row in 0..SIDE - 1 {
+                bytes[3 * row..][..4].copy_from_slice(&shown(row));
+            }
+            squares[SIDE - 1].copy_from_slice(&shown(SIDE - 1)[..3]);
+        }
         view[MIDDLE][SIDE - 1] = self.hand();
     }
 
-    #[inline]
-    fn sketch(&self) -> [[u8; 16]; 16] {
+    #[inline(always)]
+    fn sketch(&self, sketch: &mut [[u8; 16]; 16]) {
         let scene = &self.scene;
-        let mut sketch = [[OUTSIDE; 16]; 16];
         // `OUTSIDE` has every bit that a tile can have.
-        let below = (u128::from_le_bytes([OUTSIDE; 16]) << (8 * scene.height())).to_le_bytes();
-        for (column, tiles) in sketch.iter_mut().zip(&scene.tiles).take(scene.width()) {
+        let past = |place: usize, size: usize| OUTSIDE * u8::from(place as u8 >= size as u8);
+        for (x, (column, tiles)) in sketch.iter_mut().zip(&scene.tiles).enumerate() {
             for y in 0..16 {
-                column[y] = tiles[y] as u8 | below[y];
+                column[y] = tiles[y] as u8 | past(x, scene.width()) | past(y, scene.height());
             }
         }
         self.overlay(|cell, triple, _| sketch[cell.x()][cell.y()] = item(triple));
-        sketch
     }
 }
 

@@ -146,7 +146,7 @@ impl Episode {
 
     /// Gives `put` all that differs from the bare tiles, from the bottom up, and whether it
     /// covers what was there or replaces it. Nothing that it gives blocks sight.
-    #[inline]
+    #[inline(always)]
     pub(super) fn overlay(&self, mut put: impl FnMut(Cell, Triple, bool)) {
         let (scene, colours) = (&self.scene, &self.deal.colours);
         for cell in (self.open - self.firm).iter() {

@@ -8,7 +8,7 @@ use super::picture::TILE;
 use super::{Act, Life, Role};
 use crate::{
     Action, ActionSpace, Ending, Frame, ImageShape, Layout, Observation, Spec, Step, World,
-    WorldError,
+    WorldError, vectorised,
 };
 
 const SENSES: [&str; 5] = ["holding", "open_doors", "lava", "unseen", "goal_distance"];
@@ -142,14 +142,20 @@ impl World for Lab {
         let episode = self.life.episode();
         let body = episode.scene.body;
         let goal = episode.goals.iter().next().unwrap_or(body);
-        let counts = [
-            usize::from(episode.scene.held.is_some()),
-            (episode.doors & episode.open).len(),
-            (episode.bridges - episode.open).len(),
-            episode.unseen.len() - usize::from(episode.unseen.contains(body)),
-            body.x().abs_diff(goal.x()) + body.y().abs_diff(goal.y()),
-        ];
-        readings.copy_from_slice(&counts.map(|count| f64::from(count as u32)));
+        // The oldest processors have no instruction that counts bits.
+        vectorised(
+            #[inline(always)]
+            || {
+                let counts = [
+                    usize::from(episode.scene.held.is_some()),
+                    (episode.doors & episode.open).len(),
+                    (episode.bridges - episode.open).len(),
+                    episode.unseen.len() - usize::from(episode.unseen.contains(body)),
+                    body.x().abs_diff(goal.x()) + body.y().abs_diff(goal.y()),
+                ];
+                readings.copy_from_slice(&counts.map(|count| f64::from(count as u32)));
+            },
+        );
         true
     }
 
