@@ -1,7 +1,5 @@
 //! Adam (Kingma and Ba, 2015).
 
-use super::floats::vectorised;
-
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.999;
 const EPSILON: f32 = 1e-5;
@@ -29,6 +27,8 @@ impl Adam {
         }
     }
 
+    /// Moves `parameters` down their `gradient`.
+    #[inline(always)]
     pub fn apply(
         self,
         parameters: &mut [f32],
@@ -36,24 +36,42 @@ impl Adam {
         means: &mut [f32],
         squares: &mut [f32],
     ) {
-        vectorised(
-            #[inline(always)]
-            move || {
-                let flush = |value: f32, least| if value.abs() < least { 0.0 } else { value };
-                let averages = means.iter_mut().zip(squares);
-                for ((parameter, slope), (mean, square)) in
-                    parameters.iter_mut().zip(gradient).zip(averages)
-                {
-                    let slope = flush(slope * self.gradient_scale, NEGLIGIBLE);
-                    let new_mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * slope;
-                    let new_square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * slope * slope;
-                    *mean = flush(new_mean, NEGLIGIBLE);
-                    *square = flush(new_square, NEGLIGIBLE * NEGLIGIBLE);
-                    *parameter -= self.rate * new_mean / (new_square.sqrt() + self.epsilon);
-                }
-            },
-        );
+        let averages = means.iter_mut().zip(squares);
+        for ((parameter, &slope), (mean, square)) in
+            parameters.iter_mut().zip(gradient).zip(averages)
+        {
+            self.step(parameter, slope, mean, square);
+        }
     }
+
+    /// Does what [`Self::apply`] would with a gradient of zero.
+    #[inline(always)]
+    pub fn coast(self, parameters: &mut [f32], means: &mut [f32], squares: &mut [f32]) {
+        if means.iter().fold(0, |bits, mean| bits | mean.to_bits()) == 0 {
+            for square in squares {
+                *square = flush(SQUARE_DECAY * *square, NEGLIGIBLE * NEGLIGIBLE);
+            }
+        } else {
+            for ((parameter, mean), square) in parameters.iter_mut().zip(means).zip(squares) {
+                self.step(parameter, 0.0, mean, square);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step(self, parameter: &mut f32, slope: f32, mean: &mut f32, square: &mut f32) {
+        let slope = flush(slope * self.gradient_scale, NEGLIGIBLE);
+        let new_mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * slope;
+        let new_square = SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * slope * slope;
+        *mean = flush(new_mean, NEGLIGIBLE);
+        *square = flush(new_square, NEGLIGIBLE * NEGLIGIBLE);
+        *parameter -= self.rate * new_mean / (new_square.sqrt() + self.epsilon);
+    }
+}
+
+#[inline(always)]
+fn flush(value: f32, least: f32) -> f32 {
+    if value.abs() < least { 0.0 } else { value }
 }
 
 #[cfg(test)]
@@ -68,6 +86,18 @@ mod tests {
         // The mean is 0.08 / 0.19, and the square is 0.004996 / 0.001999.
         Adam::new(2, 0.1, 0.5).apply(&mut parameter, &[-2.0], &mut mean, &mut square);
         assert!((parameter[0] - 0.873_366).abs() < 1e-5);
+    }
+
+    #[test]
+    fn coasting_is_a_step_with_no_gradient() {
+        let mut stepped = ([1.0], [1e-3], [1e-6]);
+        let mut coasted = stepped;
+        for step in 1..100_000 {
+            let adam = Adam::new(step, 0.1, 0.7);
+            adam.apply(&mut stepped.0, &[0.0], &mut stepped.1, &mut stepped.2);
+            adam.coast(&mut coasted.0, &mut coasted.1, &mut coasted.2);
+            assert_eq!(stepped, coasted);
+        }
     }
 
     #[test]

@@ -93,6 +93,9 @@ impl Pass {
 #[derive(Clone, Debug)]
 struct Block {
     place: Range<usize>,
+    /// How many of the minibatch's inputs use each row. A block before the table is one row.
+    uses: Vec<usize>,
+    /// The rows that are used, one after another. Most of a table's are not.
     gradient: Floats,
     means: Floats,
     squares: Floats,
@@ -119,8 +122,15 @@ impl Descent {
             .chain(cut(network.table.clone(), whole_rows))
             .map(|place| {
                 let zeros = Floats::zeros(place.len());
+                let in_table = place.start >= network.table.start;
+                let rows = if in_table {
+                    place.len() / network.width()
+                } else {
+                    1
+                };
                 Block {
                     place,
+                    uses: vec![1; rows],
                     gradient: zeros.clone(),
                     means: zeros.clone(),
                     squares: zeros,
@@ -178,27 +188,14 @@ impl Descent {
             .map(|pass| (&pass.transposed, &pass.slopes[0][..]))
             .collect();
         let squares = parallel::map(self.blocks.iter_mut(), self.spread, |block| {
-            let (place, gradient) = (block.place.clone(), &mut block.gradient[..]);
-            let in_table = place.start >= network.table.start;
-            if in_table {
-                let row = |at| (at - network.table.start) / network.width();
-                sparse::multiply(
-                    gradient,
-                    network.width(),
-                    row(place.start)..row(place.end),
-                    &terms,
-                );
-            }
             vectorised(
                 #[inline(always)]
                 || {
-                    if !in_table {
-                        gradient.copy_from_slice(&passes[0].gradient[place.clone()]);
-                        for pass in &passes[1..] {
-                            add(gradient, &pass.gradient[place.clone()]);
-                        }
+                    match block.place.start.checked_sub(network.table.start) {
+                        Some(start) => block.gather_rows(start / network.width(), &terms),
+                        None => block.gather_dense(passes),
                     }
-                    f64::from(sum_of_squares(gradient))
+                    f64::from(sum_of_squares(&block.gradient))
                 },
             )
         });
@@ -224,11 +221,9 @@ impl Descent {
             (parameters.expect("blocks tile the parameters"), block)
         });
         parallel::map(jobs, self.spread, |(parameters, block)| {
-            adam.apply(
-                parameters,
-                &block.gradient,
-                &mut block.means,
-                &mut block.squares,
+            vectorised(
+                #[inline(always)]
+                || block.descend(adam, parameters),
             );
         });
         Ok(())
@@ -262,14 +257,77 @@ impl Descent {
 
     #[cfg(test)]
     pub fn gradient(&self) -> Vec<f32> {
-        self.blocks
-            .iter()
-            .flat_map(|block| block.gradient.to_vec())
-            .collect()
+        let mut all = Vec::new();
+        for block in &self.blocks {
+            let (mut used, zeros) = (
+                block.gradient.chunks(block.width()),
+                vec![0.0; block.width()],
+            );
+            for &uses in &block.uses {
+                all.extend(if uses > 0 {
+                    used.next().unwrap()
+                } else {
+                    &zeros
+                });
+            }
+        }
+        all
     }
 }
 
 impl Block {
+    fn width(&self) -> usize {
+        self.place.len() / self.uses.len()
+    }
+
+    #[inline(always)]
+    fn gather_dense(&mut self, passes: &[Pass]) {
+        self.gradient
+            .copy_from_slice(&passes[0].gradient[self.place.clone()]);
+        for pass in &passes[1..] {
+            add(&mut self.gradient, &pass.gradient[self.place.clone()]);
+        }
+    }
+
+    /// Sums the gradient of the table's rows from `first` on, given each pass's inputs and slopes.
+    #[inline(always)]
+    fn gather_rows(&mut self, first: usize, terms: &[(&Sparse, &[f32])]) {
+        self.uses.fill(0);
+        for (transposed, _) in terms {
+            transposed.count(first, &mut self.uses);
+        }
+        let used = (first..)
+            .zip(&self.uses)
+            .filter_map(|(row, &uses)| (uses > 0).then_some(row));
+        let width = self.width();
+        sparse::multiply(
+            self.gradient.room(used.clone().count() * width),
+            width,
+            used,
+            terms,
+        );
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, adam: Adam, parameters: &mut [f32]) {
+        let width = self.width();
+        let mut gradient = &self.gradient[..];
+        let averages =
+            (self.means.chunks_exact_mut(width)).zip(self.squares.chunks_exact_mut(width));
+        for ((parameters, &uses), (means, squares)) in parameters
+            .chunks_exact_mut(width)
+            .zip(&self.uses)
+            .zip(averages)
+        {
+            if uses > 0 {
+                adam.apply(parameters, gradient, means, squares);
+                gradient = &gradient[width..];
+            } else {
+                adam.coast(parameters, means, squares);
+            }
+        }
+    }
+
     fn names(&self) -> [String; 2] {
         ["means", "squares"].map(|kind| format!("adam.{kind}.{}", self.place.start))
     }

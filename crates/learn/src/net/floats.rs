@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+pub(crate) use iga_worlds::vectorised;
+
 /// Numbers in a cache line, which is also the widest vector.
 pub(crate) const LINE: usize = 16;
 
@@ -52,12 +54,6 @@ impl DerefMut for Floats {
     fn deref_mut(&mut self) -> &mut [f32] {
         &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.len]
     }
-}
-
-/// Runs `work`, which must be `#[inline(always)]`, compiled for this processor's vectors.
-#[inline(always)]
-pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
 }
 
 /// Adds `values` to `sums`.

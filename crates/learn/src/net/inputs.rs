@@ -42,13 +42,16 @@ impl Inputs {
     ) -> Result<(), Error> {
         check(layout, observations)?;
         let (symbols, numbers) = (layout.symbols.len(), layout.numbers);
+        let mut last_column = 0;
+        let mut place = |&count: &u16| {
+            last_column += u32::from(count) - 1;
+            last_column + 1 - u32::from(count)
+        };
+        let offsets: Vec<u32> = layout.symbols.iter().map(&mut place).collect();
         for row in 0..observations.rows() {
             self.sparse.push(1 + symbols + numbers, |entries| {
-                let mut writer = Writer::new(entries);
-                writer.symbols(
-                    &observations.symbols[row * symbols..][..symbols],
-                    &layout.symbols,
-                );
+                let mut writer = Writer::new(entries, last_column);
+                writer.symbols(&observations.symbols[row * symbols..][..symbols], &offsets);
                 let numbers = &observations.numbers[row * numbers..][..numbers];
                 match normaliser {
                     Some(normaliser) => writer.numbers(normaliser.apply(numbers)),
@@ -78,16 +81,16 @@ impl Inputs {
     }
 }
 
-/// Writes every entry and moves on only past those to keep, because a branch
-/// on each would be unpredictable.
+/// Writes a row's entries with no branch on whether each is zero, which would be unpredictable.
 struct Writer<'a> {
     entries: &'a mut [Entry],
     used: usize,
+    /// The column before the next number's.
     last_column: u32,
 }
 
 impl<'a> Writer<'a> {
-    fn new(entries: &'a mut [Entry]) -> Self {
+    fn new(entries: &'a mut [Entry], last_column: u32) -> Self {
         entries[0] = Entry {
             column: 0,
             value: 1.0,
@@ -95,16 +98,25 @@ impl<'a> Writer<'a> {
         Self {
             entries,
             used: 1,
-            last_column: 0,
+            last_column,
         }
     }
 
-    fn symbols(&mut self, symbols: &[u8], counts: &[u16]) {
-        for (&symbol, &count) in symbols.iter().zip(counts) {
-            let column = self.last_column + u32::from(symbol);
-            self.entries[self.used] = Entry { column, value: 1.0 };
-            self.used += usize::from(symbol != 0);
-            self.last_column += u32::from(count) - 1;
+    /// Each symbol's columns follow its offset.
+    fn symbols(&mut self, symbols: &[u8], offsets: &[u32]) {
+        const GROUP: usize = u128::BITS as usize;
+        for (symbols, offsets) in symbols.chunks(GROUP).zip(offsets.chunks(GROUP)) {
+            let mut left = not_zero(symbols);
+            let count = left.count_ones() as usize;
+            for entry in &mut self.entries[self.used..][..count] {
+                let at = left.trailing_zeros() as usize;
+                *entry = Entry {
+                    column: offsets[at] + u32::from(symbols[at]),
+                    value: 1.0,
+                };
+                left &= left - 1;
+            }
+            self.used += count;
         }
     }
 
@@ -118,6 +130,20 @@ impl<'a> Writer<'a> {
             self.used += usize::from(value != 0.0);
         }
     }
+}
+
+/// A bit for each of up to 128 bytes: whether it is not zero.
+#[inline]
+fn not_zero(bytes: &[u8]) -> u128 {
+    const LOWS: u64 = u64::MAX / 255 * 127;
+    let (words, rest) = bytes.as_chunks();
+    let last = (rest.iter().rev()).fold(0, |bits, &byte| bits << 1 | u128::from(byte != 0));
+    // Eight bytes at once: the sum sets each one's top bit, and the product gathers them.
+    words.iter().rev().fold(last, |bits, &word| {
+        let word = u64::from_le_bytes(word);
+        let tops = (word | ((word & LOWS) + LOWS)) & !LOWS;
+        bits << 8 | u128::from((tops >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56)
+    })
 }
 
 fn check(layout: &Layout, observations: &Observations) -> Result<(), Error> {

@@ -3,8 +3,6 @@
 //! The first layer's output is `inputs × table`, and the table's gradient is
 //! `inputsᵀ × slopes`. One routine serves both, and keeps its sums in registers.
 
-use std::ops::Range;
-
 use pulp::{Simd, WithSimd};
 
 /// A value that is not zero, and its column.
@@ -40,6 +38,15 @@ impl Sparse {
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[Entry] {
         &self.entries[self.bounds[row]..self.bounds[row + 1]]
+    }
+
+    /// Counts the entries in each row from `first` on, adding to `counts`.
+    #[inline(always)]
+    pub fn count(&self, first: usize, counts: &mut [usize]) {
+        let (starts, ends) = (&self.bounds[first..], &self.bounds[first + 1..]);
+        for (count, (start, end)) in counts.iter_mut().zip(starts.iter().zip(ends)) {
+            *count += end - start;
+        }
     }
 
     pub fn clear(&mut self) {
@@ -92,7 +99,7 @@ impl Sparse {
 pub(crate) fn multiply(
     out: &mut [f32],
     width: usize,
-    rows: Range<usize>,
+    rows: impl Iterator<Item = usize> + Clone,
     terms: &[(&Sparse, &[f32])],
 ) {
     pulp::Arch::new().dispatch(Product {
@@ -103,14 +110,14 @@ pub(crate) fn multiply(
     });
 }
 
-struct Product<'a> {
+struct Product<'a, R> {
     out: &'a mut [f32],
     width: usize,
-    rows: Range<usize>,
+    rows: R,
     terms: &'a [(&'a Sparse, &'a [f32])],
 }
 
-impl Product<'_> {
+impl<R: Iterator<Item = usize> + Clone> Product<'_, R> {
     /// Writes bands of `N` vectors from vector `start` while they fit, and says where it stopped.
     #[inline(always)]
     fn bands<S: Simd, const N: usize>(&mut self, simd: S, mut start: usize) -> usize {
@@ -137,7 +144,7 @@ impl Product<'_> {
     }
 }
 
-impl WithSimd for Product<'_> {
+impl<R: Iterator<Item = usize> + Clone> WithSimd for Product<'_, R> {
     type Output = ();
 
     #[inline(always)]
