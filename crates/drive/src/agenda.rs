@@ -159,9 +159,12 @@ impl Drive {
     /// | `reach` | is not being pursued | share of its ground covered |
     ///
     /// Wants keep their places through edits, and a dropped want shows zeros.
+    #[inline]
     pub fn features(&self, lane: usize, features: &mut [f32]) {
         let (plan, life) = (&*self.plan, &self.lanes[lane].life);
-        features.fill(0.0);
+        if features.len() > FEATURES_PER_WANT * self.columns.of_want.len() {
+            features.fill(0.0);
+        }
         let (pairs, _) = features.as_chunks_mut::<FEATURES_PER_WANT>();
         for (want, &column) in self.columns.of_want.iter().enumerate() {
             pairs[column] = feature_pair(plan, life, want);
@@ -169,7 +172,7 @@ impl Drive {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn feature_pair(plan: &Plan, life: &Life, want: usize) -> [f32; 2] {
     let account = &life.accounts[want];
     let signal = |signal: usize| life.signals[signal];
@@ -191,7 +194,10 @@ fn feature_pair(plan: &Plan, life: &Life, want: usize) -> [f32; 2] {
             (ground.covered(&life.marks, account.done, signal) / weight) as f32,
         ],
         Aim::Grow { .. } if !is_held => [1.0, 0.0],
-        &Aim::Grow { signal: index, .. } if [signal(index), mark.best] == [mark.origin; 2] => {
+        &Aim::Grow {
+            signal: index,
+            ref ladder,
+        } if signal(index) == mark.best && (!ladder.fades() || mark.best == mark.origin) => {
             [0.0; 2]
         }
         Aim::Grow {

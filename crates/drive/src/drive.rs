@@ -174,11 +174,7 @@ impl Drive {
         check_length("endings", lanes, endings.len())?;
         check_length("places for pay", lanes, pay.len())?;
         let row = |lane: usize| &readings[lane * width..][..width];
-        let ceiling = self.scratch.lowest_ceiling;
-        let all_small = readings
-            .iter()
-            .fold(true, |all, reading| all & (reading.abs() <= ceiling));
-        if !all_small || self.open_lanes < lanes {
+        if !self.are_small(readings) || self.open_lanes < lanes {
             (0..lanes).try_for_each(|lane| self.check_step(lane, row(lane)))?;
         }
         self.serve(|teller, lanes| {
@@ -201,18 +197,23 @@ impl Drive {
     }
 
     /// The error that [`Drive::step`] would give for these readings, if any.
-    #[inline]
+    #[inline(always)]
     pub fn check_step(&self, lane: usize, readings: &[f64]) -> Result<(), Error> {
         let life = &self.lane(lane)?.life;
         if !life.is_open() {
             return Err(Error::NotAlive { lane });
         }
-        let fits =
-            |(&reading, &ceiling): (&f64, &f64)| (reading >= -MAX_NUMBER) & (reading <= ceiling);
-        if readings.len() == life.ceilings.len() && readings.iter().zip(&life.ceilings).all(fits) {
+        if readings.len() == self.senses().len() && self.are_small(readings) {
             return Ok(());
         }
         self.check_readings(lane, readings, Some(life))
+    }
+
+    /// Whether every lane could take each of these readings.
+    #[inline]
+    fn are_small(&self, readings: &[f64]) -> bool {
+        let ceiling = self.scratch.lowest_ceiling;
+        (readings.iter()).fold(true, |all, reading| all & (reading.abs() <= ceiling))
     }
 
     #[inline]

@@ -306,7 +306,7 @@ impl Turn<'_> {
     }
 
     /// Takes a `grow` to its new best, and says whether it passed a rung.
-    #[inline]
+    #[inline(always)]
     fn climb(&mut self, ground: &Ground, signal: usize, ladder: &Ladder, earns: bool) -> bool {
         let life = &mut *self.life;
         let mark = &mut life.marks[ground.mark];

@@ -63,6 +63,7 @@ pub(crate) struct Target {
 
 impl Life {
     /// One target for each condition of a want's next goal.
+    #[inline(always)]
     pub fn target(&self, plan: &Plan, want: usize, condition: usize) -> Target {
         let (limit, side) = match plan.entries[want].term {
             Term::Cost(cost) => (&plan.costs[cost].limit, self.accounts[want].side),
@@ -96,7 +97,7 @@ impl Life {
 
 impl Turn<'_> {
     /// Puts a want's next goal forward.
-    #[inline]
+    #[inline(always)]
     pub fn offer(&mut self, want: usize) {
         if self.plan.entries[want].gated || self.imagination.is_some() {
             self.life.accounts[want].register = Register::Waiting;
@@ -106,7 +107,7 @@ impl Turn<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn hold(&mut self, want: usize) {
         let life = &mut *self.life;
         let account = &mut life.accounts[want];
@@ -124,7 +125,7 @@ impl Turn<'_> {
         (account.register, account.timed_out) = (Register::Idle, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_goal(&mut self, kind: EventKind, want: usize, other: u16) {
         let target = self.life.target(self.plan, want, 0);
         self.note_against(

@@ -14,6 +14,8 @@ pub(crate) struct Ladder {
     pub by: f64,
     pub weight: f64,
     top: f64,
+    /// The top as float32 gives it.
+    top_twin: f64,
     rungs: Rungs,
 }
 
@@ -25,14 +27,22 @@ impl Ladder {
             by: growth.by.unwrap_or(1.0),
             weight,
             top,
+            top_twin: single_twin(top),
             rungs: growth.rungs,
         }
     }
 
     /// Rungs climbed, part of one included.
-    #[inline]
+    #[inline(always)]
     pub fn height(&self, origin: f64, reading: f64) -> f64 {
-        let height = ((reading.min(self.top) - origin) / self.by).max(0.0);
+        // Comparisons are quicker than `min` and `max`, and every arrival waits on this.
+        let capped = if reading < self.top {
+            reading
+        } else {
+            self.top
+        };
+        let height = (capped - origin) / self.by;
+        let height = if height > 0.0 { height } else { 0.0 };
         if self.rungs == Rungs::Once {
             height.min(1.0)
         } else {
@@ -49,7 +59,7 @@ impl Ladder {
     #[inline]
     pub fn is_finished(&self, height: f64, reading: f64) -> bool {
         reading >= self.top
-            || reading == single_twin(self.top)
+            || reading == self.top_twin
             || self.rungs == Rungs::Once && Self::whole(height) >= 1.0
     }
 
@@ -67,7 +77,7 @@ impl Ladder {
     /// What the rung being climbed is worth, as a share of the first.
     #[inline]
     pub fn next_share(&self, height: f64) -> f64 {
-        if self.rungs == Rungs::Fading {
+        if self.fades() {
             (Self::whole(height) + 1.0).powi(-2)
         } else {
             1.0
@@ -77,12 +87,17 @@ impl Ladder {
     /// The ground up to a height.
     #[inline]
     pub fn ground(&self, height: f64) -> f64 {
-        if self.rungs != Rungs::Fading {
+        if !self.fades() {
             return self.weight * height;
         }
         let whole = Self::whole(height);
         let part = (height - whole).clamp(0.0, 1.0);
         self.weight * (inverse_squares(whole) + part * self.next_share(height))
+    }
+
+    /// Whether later rungs are worth less than the first.
+    pub fn fades(&self) -> bool {
+        self.rungs == Rungs::Fading
     }
 
     /// Whether the ground can outgrow a small multiple of the weight.
