@@ -8,6 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from iga._core.drive import append
+
 AGENDA = "agenda"
 OBSERVATION = "observation"
 
@@ -32,10 +34,11 @@ def with_agenda(space: Any, width: int) -> tuple[spaces.Space[Any], Observer]:
         return _one_hot_space(space.nvec.ravel(), space.start.ravel(), width)
     if isinstance(space, spaces.Box | spaces.MultiBinary) and len(space.shape) <= 1:
         flat: Any = spaces.flatten_space(space)
-        dtype: Any = np.promote_types(flat.dtype, np.float32).type
+        wide = bool(np.promote_types(flat.dtype, np.float32) != np.float32)
+        dtype: Any = np.float64 if wide else np.float32
         low, high = np.append(flat.low, agenda.low), np.append(flat.high, agenda.high)
         joined = spaces.Box(low.astype(dtype), high.astype(dtype), dtype=dtype)
-        return joined, partial(_append if space.shape else _append_to_scalar, dtype)
+        return joined, partial(append if space.shape else _append_to_scalar, wide)
     return spaces.Dict({OBSERVATION: space, AGENDA: agenda}), _pair
 
 
@@ -79,12 +82,8 @@ def _one_hot(offsets: NDArray[np.int64], length: int, obs: Any, features: Featur
     return joined
 
 
-def _append(dtype: Any, obs: Any, features: Features) -> NDArray[np.floating]:
-    return np.concatenate((obs, features), axis=-1, dtype=dtype)
-
-
-def _append_to_scalar(dtype: Any, obs: Any, features: Features) -> NDArray[np.floating]:
-    return _append(dtype, np.expand_dims(obs, -1), features)
+def _append_to_scalar(wide: bool, obs: Any, features: Features) -> NDArray[np.floating]:
+    return append(wide, np.expand_dims(obs, -1), features)
 
 
 def _add_key(obs: Mapping[str, Any], features: Features) -> dict[str, Any]:

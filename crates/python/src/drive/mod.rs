@@ -1,6 +1,7 @@
 //! `iga._core.drive`.
 
 mod apis;
+mod append;
 mod books;
 pub(crate) mod error;
 mod imagine;
@@ -34,6 +35,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("ReadingError", py.get_type::<error::ReadingError>())?;
     module.add("WantsError", py.get_type::<error::WantsError>())?;
     module.add_class::<ledger::Ledger>()?;
+    module.add_function(wrap_pyfunction!(append::append, module)?)?;
     module.add_function(wrap_pyfunction!(quote_sense, module)?)?;
     module.add_function(wrap_pyfunction!(read_wants, module)?)?;
     module.add_function(wrap_pyfunction!(score::score, module)?)
