@@ -7,18 +7,21 @@ use rand_xoshiro::SplitMix64;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::curiosity::{Curiosity, SetUp, entropy, scenery, set_ups};
-use crate::grammar::Moment;
+use crate::grammar::{Effect, Moment};
 use crate::grid::Set;
 use crate::model::{Doubt, Fate, Guess, Law, Model};
 use crate::planner::{Appraiser, Indifferent, Plan, Planner, Purpose};
 use crate::scoring::Noise;
-use crate::theory::Theory;
+use crate::theory::{Finding, Theory};
 
 /// The fewest bits for each step at which an experiment beats moving on to a new episode.
 pub(crate) const FLOOR: f64 = 0.004;
 /// Plans made for one experiment in an episode, and tests that yield no trial in a life, before
 /// the experiment is given up.
 const ATTEMPTS: u32 = 3;
+/// Many reactions fit a few surprises, so one is set off in this many episodes, each worth so much.
+const REPLICATIONS: u32 = 12;
+const REPLICATION: f64 = 0.2;
 
 /// The effort spent on each experiment, so that none that the model misjudges is pursued for ever.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +64,8 @@ pub(crate) struct Appraisal<'a> {
     pub scenery: Set,
     pub efforts: &'a mut Efforts,
     laws: &'a [Law],
+    /// For each law, the subjects whose reaction has worked only a few times.
+    unconfirmed: Vec<Set>,
     curiosity: Curiosity<'a>,
     /// Set if worth is to be random.
     salt: Option<u64>,
@@ -74,7 +79,16 @@ impl<'a> Appraisal<'a> {
         efforts: &'a mut Efforts,
         salt: Option<u64>,
     ) -> Self {
+        let unconfirmed = |(inquiry, fit): Finding<'_>| {
+            let tallies = fit
+                .tallies
+                .iter()
+                .filter(|_| matches!(inquiry.effect, Effect::Reacts(_)));
+            let few = tallies.filter(|it| it.is_cause() && it.record[1] < REPLICATIONS);
+            few.map(|it| it.subject).collect()
+        };
         Self {
+            unconfirmed: theory.findings().into_iter().map(unconfirmed).collect(),
             theory,
             scenery: scenery(&theory.now().state, &theory.roles),
             efforts,
@@ -134,6 +148,9 @@ impl<'a> Appraisal<'a> {
 
     /// The mutual information between a trial's outcome and whether the law holds, in bits.
     fn information(&self, (law, subject): Doubt) -> f64 {
+        if self.unconfirmed[law].has(subject) {
+            return REPLICATION;
+        }
         let law = &self.laws[law];
         let chance = f64::from(law.chances[usize::from(subject)]);
         if !(0.001..0.999).contains(&chance) {

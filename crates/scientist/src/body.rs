@@ -17,6 +17,8 @@ type Counts = [[u32; 4]; MOST_ACTIONS];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Motions {
     taken: [u32; MOST_ACTIONS],
+    /// The times that the body faced another way beforehand, and those in which it then turned.
+    averted: Counts,
     turns: Counts,
     steps: Vec<(Sym, Counts)>,
 }
@@ -25,6 +27,9 @@ impl Motions {
     pub fn record(&mut self, before: &Frame, action: u8, after: &Frame) {
         let action = usize::from(action);
         self.taken[action] += 1;
+        for way in Direction::ALL {
+            self.averted[action][way as usize] += u32::from(way != before.facing);
+        }
         if before.facing != after.facing {
             self.turns[action][after.facing as usize] += 1;
         }
@@ -52,12 +57,13 @@ impl Motions {
             .map(|it| (self.information(&it.1), it));
         let (_, &(body, steps)) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let moves = std::array::from_fn(|action| {
-            let count =
-                |way: &Direction| steps[action][*way as usize] + self.turns[action][*way as usize];
-            let all: u32 = Direction::ALL.iter().map(count).sum();
-            Direction::ALL
-                .into_iter()
-                .find(|way| 4 * count(way) > 3 * all)
+            // Ground may carry the body whatever it does, so turning is the surer sign of a move.
+            Direction::ALL.into_iter().find(|&way| {
+                let [averted, turns, steps] =
+                    [self.averted, self.turns, steps].map(|it| it[action][way as usize]);
+                let others: u32 = self.turns[action].iter().sum::<u32>() - turns;
+                2 * turns > averted && turns > others || averted == 0 && steps > 0
+            })
         });
         Some((body, moves))
     }

@@ -209,16 +209,17 @@ fn cells_of(layer: &[Sym; 256], symbols: [Sym; 2]) -> impl Iterator<Item = Cell>
 fn trial(inquiry: &mut Inquiry, episode: usize, moment: &Moment<'_>, cell: Cell, happened: bool) {
     // The body may have got in because of the change, so being there cannot count as its cause.
     let entered = moment.after.body() == cell && moment.before.body() != cell;
-    let moment = if entered {
+    let is_bare =
+        matches!(inquiry.effect, Effect::Becomes { from, .. } if from == moment.roles.blank);
+    let moment = if entered && !is_bare {
         moment.reaching(moment.before)
     } else {
         *moment
     };
-    inquiry.trial(
-        episode,
-        &moment,
-        0..moment.after.items.len(),
-        cell,
-        happened,
-    );
+    // What has only just appeared may be showing something, but brought nothing about.
+    let present = match inquiry.effect {
+        Effect::Becomes { .. } => moment.before,
+        _ => moment.after,
+    };
+    inquiry.trial(episode, &moment, 0..present.items.len(), cell, happened);
 }

@@ -2,14 +2,14 @@
 
 use std::hash::BuildHasher;
 
-use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::FxBuildHasher;
 
 use crate::appraisal::{Appraisal, Efforts, FLOOR};
-use crate::model::{Fate, Law, Model};
+use crate::model::{Law, Model};
 use crate::planner::{Indifferent, Plan, Planner, Prospect};
+use crate::play::Play;
 use crate::theory::Theory;
 use crate::{Aim, Choice};
 
@@ -22,6 +22,11 @@ const NOTABLE: f64 = 0.3;
 /// The worth in bits that is hoped for in the other episodes, which limits how far it looks.
 const FAINT_HOPE: f64 = 0.03;
 
+/// With nothing left to try, one episode in this many has so many steps of play, since no list of
+/// set-ups holds every trigger.
+const PLAYTIME: usize = 2;
+const PLAY: u32 = 32;
+
 /// How many times less a long shot may be worth.
 const LONG_SHOT: f64 = 16.0;
 
@@ -33,6 +38,7 @@ pub(crate) struct Chooser {
     /// The laws of the theory's revision with this number.
     laws: Option<(u64, Vec<Law>)>,
     efforts: Efforts,
+    play: Play,
     bout: Bout,
 }
 
@@ -47,6 +53,8 @@ struct Bout {
     prospects: Vec<Prospect>,
     print: Option<u64>,
     idling: u32,
+    /// The steps of play that the episode has yet to begin.
+    play: u32,
     /// Fixes the worth of random experiments.
     salt: u64,
 }
@@ -60,6 +68,7 @@ impl Chooser {
             dice,
             laws: None,
             efforts: Efforts::default(),
+            play: Play::default(),
             bout: Bout::default(),
         }
     }
@@ -80,6 +89,7 @@ impl Chooser {
             self.bout = Bout {
                 episode,
                 barren,
+                play: PLAY * u32::from(aim == Aim::Learn && theory.now().episode % PLAYTIME == 1),
                 salt,
                 ..Bout::default()
             };
@@ -108,9 +118,8 @@ impl Chooser {
             plan => self.bout.plan = plan,
         }
         planned.unwrap_or_else(|| {
-            let is_safe = |&action: &u8| model.step(state, action).1 != Some(Fate::Lost);
-            let safe: Vec<_> = (0..self.actions).filter(is_safe).collect();
-            safe.choose(&mut self.dice).copied().unwrap_or(0)
+            self.play
+                .choose(&model, state, self.actions, &mut self.dice)
         })
     }
 }
@@ -140,6 +149,10 @@ impl Bout {
         // With no way to end the episode, even a distant experiment is worth its steps.
         if found.experiment.is_none() && found.win.is_none() && !self.prospects.is_empty() {
             found = planner.search(state, appraisal, self.floor() / 64.0, &mut self.prospects);
+        }
+        if found.experiment.is_none() && self.play > 0 && self.barren > 0 {
+            self.idling = std::mem::take(&mut self.play);
+            return None;
         }
         let Some(plan) = found.experiment.or(found.win) else {
             self.idling = IDLING;

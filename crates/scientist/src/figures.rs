@@ -101,6 +101,17 @@ impl Figure {
         })
     }
 
+    /// Whether its urges get few of the steps that it took in `log` wrong.
+    pub fn is_understood(&self, log: &Log) -> bool {
+        let items = |at: usize| &log.get(at).state.items;
+        let steps = (1..log.len()).filter(|&at| {
+            let mut pairs = items(at - 1).iter().zip(items(at));
+            log.get(at).state.last.is_some()
+                && pairs.any(|(was, is)| is.symbol == self.symbol && was.cell != is.cell)
+        });
+        !self.urges.is_empty() && 5 * self.record[1] as usize <= steps.count()
+    }
+
     /// Whether it often moves for no reason that has been found.
     pub fn wanders(&self) -> bool {
         self.urges.is_empty() && 4 * self.record[1] > self.record[0]
@@ -154,7 +165,12 @@ impl Figure {
             .map(|&(urge, holds)| guess(Effect::Draws { figure, urge }, holds));
         let rest = self.inquiries[self.urges.len()..].iter().map(|it| {
             let presumed = presumed(it.effect, setting.walkable, setting.known, setting.roles);
-            guess(it.effect, Self::subjects(it, presumed))
+            let mut subjects = Self::subjects(it, presumed);
+            // Otherwise a figure that waits for its cue could be taken to be stuck.
+            if matches!(it.effect, Effect::Admits { .. }) {
+                subjects.add(setting.roles.blank);
+            }
+            guess(it.effect, subjects)
         });
         Model::new(setting.roles, draws.chain(rest).collect())
     }
@@ -264,9 +280,10 @@ impl Figure {
         // Staying beside some ground may only mean that it cannot be walked on.
         let cell = sample.state.items[sample.item].cell;
         let beside = Set::from_iter(Direction::ALL.map(|it| sample.state.shown(cell.step(it))));
-        consulted.retain(|&(law, subject)| {
-            let is_screen = matches!(model.guesses[law].effect, Effect::Screens { .. });
-            !(is_screen && sample.way.is_none() && beside.has(subject))
+        consulted.retain(|&(law, subject)| match model.guesses[law].effect {
+            Effect::Screens { .. } => sample.way.is_some() || !beside.has(subject),
+            Effect::Admits { .. } => subject != setting.roles.blank,
+            _ => true,
         });
         consulted
     }

@@ -238,6 +238,7 @@ impl Question<'_> {
                     after.is_veiled(b.cell, roles) || self.forecast.schemas.wanderers.has(b.symbol);
                 !is_hidden
                     && (a.cell != b.cell
+                        || a.symbol != b.symbol
                         || (a.stance == Stance::Held) != (b.stance == Stance::Held))
             });
             let misread = after.ground.size.cells().filter(|&cell| {

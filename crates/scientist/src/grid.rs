@@ -32,7 +32,12 @@ impl Direction {
     pub const ALL: [Self; 4] = [Self::East, Self::South, Self::West, Self::North];
 
     pub(crate) fn opposite(self) -> Self {
-        Self::ALL[(self as usize + 2) % 4]
+        self.turned(2)
+    }
+
+    /// The direction after this many quarter turns clockwise.
+    pub(crate) fn turned(self, turns: u8) -> Self {
+        Self::ALL[(self as usize + usize::from(turns)) % 4]
     }
 }
 
@@ -64,6 +69,12 @@ impl Cell {
         across.max(down)
     }
 
+    /// How far `other` is, with no diagonal steps.
+    pub fn steps(self, other: Self) -> u8 {
+        let (across, down) = self.apart(other);
+        across + down
+    }
+
     /// The step that leads to `other`, if one does.
     pub fn way_to(self, other: Self) -> Option<Direction> {
         let leads = |&way: &Direction| self.step(way) == other;
@@ -84,6 +95,21 @@ impl Size {
     /// Every cell, column by column.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         (0..self.0).flat_map(move |x| (0..self.1).map(move |y| Cell::new(x, y)))
+    }
+
+    /// The image of `cell` when the board is flipped across, down or both ways.
+    pub fn mirror(self, cell: Cell, across: bool, down: bool) -> Cell {
+        let flip = |is_flipped, at, side: usize| {
+            if is_flipped {
+                side.saturating_sub(at + 1)
+            } else {
+                at
+            }
+        };
+        Cell::new(
+            flip(across, cell.index() / 16, self.0),
+            flip(down, cell.index() % 16, self.1),
+        )
     }
 }
 

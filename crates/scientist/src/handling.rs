@@ -5,17 +5,16 @@ use crate::grid::{Cell, OUTSIDE, Set};
 use crate::inquiry::Inquiry;
 use crate::log::Log;
 use crate::scoring::Judge;
-use crate::state::Roles;
-use crate::state::Stance;
+use crate::state::{Roles, Stance, State};
+use crate::surprises::Surprises;
 
 /// The effects that every world is asked about from the start.
-const STANDING: [Effect; 8] = [
+const STANDING: [Effect; 7] = [
     Effect::Entered,
     Effect::Bears,
     Effect::Taken,
     Effect::Placed,
     Effect::Shifted,
-    Effect::Vanishes,
     Effect::Wins,
     Effect::Loses,
 ];
@@ -43,29 +42,74 @@ impl Handling {
         self.inquiries[0].account.fits[0].causes
     }
 
-    /// Takes in the log's last step. Returns whether any account may have changed.
-    pub fn update(&mut self, log: &Log, roles: &Roles, judge: Judge) -> bool {
-        let (reading, moment) = (log.get(log.len() - 1), log.moment(log.len() - 1, roles));
-        if reading.state.last.is_some() {
-            self.read_walk(reading.episode, &moment);
-            self.read_hand(reading.episode, &moment);
-            self.read_fate(reading.episode, &moment, reading.reward);
-            for inquiry in &mut self.inquiries[STANDING.len()..] {
-                read_crossing(inquiry, reading.episode, &moment);
+    /// The grounds that stop the body at times, and whose crossing is well understood.
+    pub fn conditional(&self) -> Set {
+        let tallies = &self.inquiries[0].account.fits[0].tallies;
+        let understood = tallies.iter().filter(|tally| {
+            let effect = Effect::Crosses {
+                ground: tally.subject,
+            };
+            let mut inquiries = self.inquiries.iter();
+            inquiries
+                .any(|it| it.effect == effect && 4 * it.account.misfits + 1 < tally.failed.len())
+        });
+        understood.map(|it| it.subject).collect()
+    }
+
+    /// Takes in the log from reading `start` on, leaving out what `surprises` accounts for. Returns
+    /// whether any account may have changed.
+    pub fn update(
+        &mut self,
+        log: &Log,
+        start: usize,
+        surprises: &Surprises,
+        roles: &Roles,
+        judge: Judge,
+    ) -> bool {
+        let mut changed = false;
+        for at in start..log.len() {
+            let (reading, moment) = (log.get(at), surprises.moment(log, at, roles));
+            if reading.state.last.is_some() {
+                self.read_walk(reading.episode, &moment);
+                self.read_hand(reading.episode, &moment);
+                self.read_arrivals(reading.episode, moment.after, &reading.state);
+                self.read_fate(
+                    reading.episode,
+                    &moment.reaching(&reading.state),
+                    reading.reward,
+                );
+                for inquiry in &mut self.inquiries[STANDING.len()..] {
+                    read_crossing(inquiry, reading.episode, &moment);
+                }
+            }
+            // Old steps need a fresh account only now and then.
+            if (at + 1).is_power_of_two() || at + 1 == log.len() {
+                for inquiry in &mut self.inquiries {
+                    changed |= inquiry.update(judge, at + 1);
+                }
             }
         }
-        let updates = self
-            .inquiries
-            .iter_mut()
-            .map(|it| it.update(judge, log.len()));
-        let changed = updates.filter(|&changed| changed).count() > 0;
         if changed {
-            self.study_exceptions(log, roles);
+            self.study_exceptions(log, surprises, roles, judge);
         }
         changed
     }
 
-    fn study_exceptions(&mut self, log: &Log, roles: &Roles) {
+    /// Whatever a reaction moved shows that the ground where it ended can take it.
+    fn read_arrivals(&mut self, episode: usize, plain: &State, seen: &State) {
+        for (at, (was, is)) in plain.items.iter().zip(&seen.items).enumerate() {
+            if is.stance == Stance::Resting && !was.is_at(is.cell, is.stance) {
+                let effect = if at == 0 {
+                    Effect::Entered
+                } else {
+                    Effect::Bears
+                };
+                self.of(effect).note(episode, seen.shown(is.cell), true);
+            }
+        }
+    }
+
+    fn study_exceptions(&mut self, log: &Log, surprises: &Surprises, roles: &Roles, judge: Judge) {
         let tallies = self.inquiries[0].account.fits[0].tallies.iter();
         let fickle = tallies.filter(|it| !it.worked.is_empty() && !it.failed.is_empty());
         for ground in fickle.map(|it| it.subject).collect::<Set>().iter() {
@@ -73,8 +117,13 @@ impl Handling {
             if self.inquiries.iter().all(|it| it.effect != effect) {
                 let inquiry = self.inquiries.push_mut(Inquiry::new(effect));
                 for at in 0..log.len() {
-                    read_crossing(inquiry, log.get(at).episode, &log.moment(at, roles));
+                    read_crossing(
+                        inquiry,
+                        log.get(at).episode,
+                        &surprises.moment(log, at, roles),
+                    );
                 }
+                inquiry.update(judge, log.len());
             }
         }
     }
@@ -158,13 +207,7 @@ impl Handling {
     }
 
     fn read_fate(&mut self, episode: usize, moment: &Moment<'_>, reward: f64) {
-        let Moment {
-            roles,
-            before,
-            after,
-            ahead,
-            ..
-        } = *moment;
+        let Moment { roles, after, .. } = *moment;
         let (everything, body) = (0..after.items.len(), after.body());
         self.of(Effect::Wins)
             .trial(episode, moment, everything.clone(), body, reward > 0.0);
@@ -173,15 +216,6 @@ impl Handling {
         if !near.any(|it| roles.figures.has(it.symbol)) {
             self.of(Effect::Loses)
                 .trial(episode, moment, everything, body, reward < 0.0);
-        }
-        for (item, was) in before.items.iter().enumerate().skip(1) {
-            let is_loose = was.stance != Stance::Fixed && !roles.figures.has(was.symbol);
-            if is_loose && !before.is_veiled(was.cell, roles) {
-                let is_gone = after.items[item].stance == Stance::Gone;
-                let moment = moment.reaching(before);
-                self.of(Effect::Vanishes)
-                    .trial(episode, &moment, [item], ahead, is_gone);
-            }
         }
     }
 }

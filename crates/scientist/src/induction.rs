@@ -1,7 +1,8 @@
 //! Searches the grammar for the clauses that best explain an effect.
 
 use crate::evidence::{Evidence, Occurrence, Row};
-use crate::grammar::{ACTIONS, Clause, FIELDS, FLAGS, Facts, ON, TIES};
+use crate::grammar::{ACTIONS, Clause, EXCEPTABLE, FIELDS, FLAGS, Facts, ON, TIES, content, fill};
+use crate::grid::Set;
 use crate::scoring::{Fit, Judge, Scorer, uncaused};
 
 /// The most conditions in a clause.
@@ -95,7 +96,11 @@ fn search(
     for length in 1..=LONGEST {
         let mut level: Vec<(Fit, usize)> = Vec::new();
         for (parent, (clause, rows)) in beam.iter().enumerate() {
-            for longer in extensions(*clause, occurrences, vocabulary) {
+            let exceptions = exceptions(*clause, rows, vocabulary);
+            for longer in extensions(*clause, occurrences, vocabulary)
+                .into_iter()
+                .chain(exceptions)
+            {
                 let hopeless = best
                     .as_ref()
                     .is_some_and(|it| -longer.length() < it.total());
@@ -129,10 +134,29 @@ fn search(
     best
 }
 
+/// The clauses that rule out one symbol, in whose presence the effect has only ever failed.
+fn exceptions(clause: Clause, rows: &[&Row], vocabulary: Facts) -> Vec<Clause> {
+    let mut longer = Vec::new();
+    let is_open = clause != Clause::ALWAYS && clause.unless == 0;
+    for field in EXCEPTABLE
+        .into_iter()
+        .filter(|it| is_open && it & vocabulary & !clause.care != 0)
+    {
+        let mut met = [Set::NONE; 2];
+        for row in rows {
+            met[usize::from(row.counts[1] > 0)] |=
+                content(field, row.facts).map_or(Set::NONE, Set::of);
+        }
+        let barring = (met[0] - met[1]).iter().map(|it| fill(field, it));
+        longer.extend(barring.map(|unless| Clause { unless, ..clause }));
+    }
+    longer
+}
+
 /// The clauses with one more condition that some occurrence meets. The first ties the subject.
 fn extensions(clause: Clause, occurrences: &[&Occurrence], vocabulary: Facts) -> Vec<Clause> {
     let is_first = clause == Clause::ALWAYS;
-    let free = vocabulary & !clause.care & if is_first { TIES | ON } else { !0 };
+    let free = vocabulary & !clause.mentions() & if is_first { TIES | ON } else { !0 };
     let (mut ever, mut always, mut named) = (0, !0, Vec::new());
     let suspects = occurrences.iter().flat_map(|it| &it.suspects);
     for &(_, facts) in suspects.filter(|it| clause.holds(it.1)) {

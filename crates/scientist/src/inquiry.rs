@@ -59,10 +59,11 @@ impl Inquiry {
     ) {
         let vocabulary = self.effect.vocabulary();
         let suspect = |it: usize| {
-            (
-                moment.after.items[it].symbol,
-                moment.facts(it, cell, vocabulary),
-            )
+            let item = match self.effect {
+                Effect::Shows { .. } => moment.after.items[it],
+                _ => moment.subject(it),
+            };
+            (item.symbol, moment.facts(it, cell, vocabulary))
         };
         let tied = subjects
             .into_iter()

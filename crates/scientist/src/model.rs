@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::changes::is_site;
 use crate::grammar::{Clause, Effect, Moment};
 use crate::grid::{Cell, OUTSIDE, Set, Sym};
+use crate::reaction::{Sequel, Target};
 use crate::state::{Roles, Stance, State};
 
 /// A clause and an effect, with the chance that they hold of each subject.
@@ -50,7 +51,7 @@ pub(crate) struct Model<'a> {
     variable: Set,
 }
 
-const STAGES: usize = 8;
+const STAGES: usize = 9;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
@@ -61,6 +62,7 @@ pub(crate) enum Stage {
     Vanishing,
     Showing,
     Figures,
+    Reacting,
     Ending,
 }
 
@@ -73,6 +75,7 @@ impl Stage {
             Effect::Entered | Effect::Crosses { .. } => Self::Walking,
             Effect::Vanishes => Self::Vanishing,
             Effect::Shows { .. } => Self::Showing,
+            Effect::Reacts(_) | Effect::Halts => Self::Reacting,
             Effect::Wins | Effect::Loses => Self::Ending,
             _ => Self::Figures,
         }
@@ -116,7 +119,7 @@ impl<'a> Model<'a> {
     /// Whether item `item` brings about law `law`'s effect on `cell`.
     #[inline]
     pub fn fires_for(&self, law: usize, moment: &Moment<'_>, item: usize, cell: Cell) -> bool {
-        let (guess, it) = (&self.guesses[law], moment.after.items[item]);
+        let (guess, it) = (&self.guesses[law], moment.subject(item));
         (guess.holds | guess.open).has(it.symbol)
             && it.stance != Stance::Gone
             && moment.meets(guess.clause, item, cell)
@@ -125,7 +128,7 @@ impl<'a> Model<'a> {
 
     /// Whether any item brings about law `law`'s effect on `cell`.
     pub fn fires(&self, law: usize, moment: &Moment<'_>, cell: Cell) -> bool {
-        let (guess, mut items) = (&self.guesses[law], moment.after.items.iter().enumerate());
+        let (guess, mut items) = (&self.guesses[law], moment.before.items.iter().enumerate());
         let subjects = guess.holds | guess.open;
         moment.allows(guess.clause)
             && items.any(|(item, it)| {
@@ -201,6 +204,12 @@ impl<'a> Model<'a> {
             }
         }
         let caught = self.move_figures(&mut next);
+        if self
+            .stage(Stage::Reacting)
+            .any(|it| start.allows(it.1.clause))
+        {
+            self.react(&start.reaching(&next.clone()), &mut next);
+        }
         let moved = start.reaching(&next);
         if self
             .stage(Stage::Becoming)
@@ -218,6 +227,47 @@ impl<'a> Model<'a> {
             other => other.map(|_| Fate::Lost),
         };
         (next, fate)
+    }
+
+    /// Applies the reactions to `next`. All are decided on `moment`, so none sets off another.
+    fn react(&self, moment: &Moment<'_>, next: &mut State) {
+        let (state, mut done) = (moment.after, 0);
+        let halts = |ground| {
+            let mut laws = self.stage(Stage::Reacting);
+            laws.any(|it| it.1.effect == Effect::Halts && self.holds(it.0, ground))
+        };
+        for (law, guess) in self.stage(Stage::Reacting) {
+            let Effect::Reacts(reaction) = guess.effect else {
+                continue;
+            };
+            for target in reaction.targets(moment) {
+                let (cell, doubt) = (moment.after.items[target].cell, self.doubt.get());
+                let fires = match reaction.target {
+                    Target::Itself => self.fires_for(law, moment, target, cell),
+                    _ => self.fires(law, moment, cell),
+                };
+                if !fires && self.doubt.get() == doubt {
+                    continue;
+                }
+                let is_open = |cell| match self.ground(state, cell) {
+                    ground if target == 0 && !matches!(reaction.sequel, Sequel::Yields(_)) => {
+                        self.admits_body(moment, ground) && !halts(ground)
+                    }
+                    ground => self.is_borne_by(state.support(cell, ground, self.roles)),
+                };
+                match reaction.edit(moment, target, &is_open) {
+                    Some(edit) if fires && edit.aspects() & done == 0 => {
+                        done |= edit.aspects();
+                        edit.apply(next);
+                    }
+                    // A step on which it would do nothing is no test of it.
+                    None if !fires || self.doubt.get().is_some_and(|it| it.0 == law) => {
+                        self.doubt.set(doubt);
+                    }
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// Applies the lasting changes that are decided before anything moves, or the others.
@@ -262,7 +312,7 @@ impl<'a> Model<'a> {
             true => moment.before.shown(moment.ahead) == from,
             false => moment.before.ground.shown.contains(&from),
         };
-        let (anywhere, mut items) = (clause.anywhere(), moment.after.items.iter().enumerate());
+        let (anywhere, mut items) = (clause.anywhere(), moment.before.items.iter().enumerate());
         moment.allows(clause)
             && is_there()
             && items
@@ -305,8 +355,12 @@ impl<'a> Model<'a> {
 
     fn bears(&self, state: &State, cell: Cell) -> bool {
         let ground = state.support(cell, self.ground(state, cell), self.roles);
-        let bears = |(law, _)| self.holds(law, ground);
-        state.resting_at(cell).is_none() && self.stage(Stage::Bearing).any(bears)
+        state.resting_at(cell).is_none() && self.is_borne_by(ground)
+    }
+
+    fn is_borne_by(&self, ground: Sym) -> bool {
+        self.stage(Stage::Bearing)
+            .any(|it| self.holds(it.0, ground))
     }
 
     fn admits_body(&self, start: &Moment<'_>, top: Sym) -> bool {

@@ -1,11 +1,13 @@
 //! Reads schemas back from text.
 
-use crate::grammar::{ACTIONS, Clause, Effect, FIELDS, FLAGS, MOVE, Sense, Urge, fill};
+use crate::grammar::{ACTIONS, Clause, Effect, FIELDS, FLAGS, Facts, MOVE, Sense, Urge, fill};
 use crate::grid::{OUTSIDE, Set, Sym};
 use crate::print::{DIRECTIONS, FORMAT, PLAIN};
+use crate::reaction::Reaction;
 use crate::schemas::{Schema, Subject};
 use crate::sight::Lexicon;
 use crate::state::Roles;
+use crate::wording::GAP;
 use crate::{Direction, LONGEST_SIDE, MOST_ACTIONS, MOST_SYMBOLS, Schemas, ScientistError, Symbol};
 
 /// The longest text of schemas, in bytes.
@@ -62,6 +64,7 @@ impl Draft {
                 moves: [None; _],
                 loose: Set::NONE,
                 figures: Set::NONE,
+                driven: Set::NONE,
             },
             has_version: false,
         }
@@ -86,7 +89,7 @@ impl Draft {
         if !std::mem::replace(&mut self.has_version, true) {
             line.expect("schemas")?;
             let format = line.number(0, u32::MAX as usize)?;
-            if format != FORMAT as usize {
+            if !(1..=FORMAT as usize).contains(&format) {
                 return Err(format!(
                     "this is format {format}; use format {FORMAT}, or upgrade iga"
                 ));
@@ -106,6 +109,8 @@ impl Draft {
             self.roles.loose |= line.names(lexicon)?;
         } else if line.eat("figures") {
             self.roles.figures |= line.names(lexicon)?;
+        } else if line.eat("driven") {
+            self.roles.driven |= line.names(lexicon)?;
         } else if line.eat("wanderers") {
             self.schemas.wanderers |= line.names(lexicon)?;
         } else if line.eat("action") {
@@ -136,7 +141,7 @@ impl Draft {
             self.read_rule(line, subject)?;
         } else {
             return Err(line.wanted(
-                "a rule, or seen, nothing, unseen, body, loose, figures, wanderers, action or kind",
+                "a rule, or seen, nothing, unseen, body, loose, figures, driven, wanderers, action or kind",
             ));
         }
         line.rest
@@ -157,7 +162,7 @@ impl Draft {
         }
         line.expect("->")?;
         let effect = line.effect(lexicon)?;
-        if clause.care & !effect.vocabulary() != 0 {
+        if clause.mentions() & !effect.vocabulary() != 0 {
             return Err(
                 "this effect cannot depend on those conditions; drop the ones that do not apply"
                     .into(),
@@ -257,6 +262,12 @@ impl Line<'_> {
         );
         let (care, want) = if let Some((flag, _)) = FLAGS.into_iter().find(|it| self.eat(it.1)) {
             (flag, if negated { 0 } else { flag })
+        } else if negated && let Some((field, _)) = FIELDS.into_iter().find(|it| self.eat(it.1)) {
+            let unless = fill(field, self.name(lexicon)?);
+            return match clause.unless {
+                0 => Ok(Clause { unless, ..clause }),
+                _ => Err("a rule can rule out only one symbol; drop one `not`".into()),
+            };
         } else if negated {
             return Err(self.wanted(&format!("one of: {}", FLAGS.map(|it| it.1).join(", "))));
         } else if let Some((field, _)) = FIELDS.into_iter().find(|it| self.eat(it.1)) {
@@ -273,7 +284,7 @@ impl Line<'_> {
             .ok_or(start)
     }
 
-    fn action(&mut self, actions: usize) -> Parsed<u64> {
+    fn action(&mut self, actions: usize) -> Parsed<Facts> {
         if self.eat("move") {
             Ok(MOVE)
         } else if self.eat("action") {
@@ -322,7 +333,24 @@ impl Line<'_> {
                 false => Err(self.wanted("`becomes` or `shows`")),
             }
         } else {
-            Err(self.wanted("an effect, such as `is taken` or `\"a\" becomes \"b\"`"))
+            self.reaction(lexicon).map(Effect::Reacts)
+        }
+    }
+
+    fn reaction(&mut self, lexicon: &mut Lexicon) -> Parsed<Reaction> {
+        let refusal = self.wanted("an effect, such as `is taken` or `it goes 1 cell east`");
+        let (mut words, mut symbols) = (Vec::new(), Vec::new());
+        loop {
+            let (text, rest) = self
+                .rest
+                .split_at(self.rest.find([GAP, ';']).unwrap_or(self.rest.len()));
+            words.extend(text.split_whitespace().map(str::to_owned));
+            self.rest = rest;
+            if !rest.starts_with(GAP) {
+                return Reaction::from_words(&words.join(" "), &symbols).ok_or(refusal);
+            }
+            symbols.push(self.name(lexicon)?);
+            words.push(GAP.into());
         }
     }
 

@@ -204,7 +204,8 @@ impl<'a> Planner<'a> {
                     true => self.step(&nodes[at].state, action, appraiser),
                     false => self.step(&nodes[at].state, action, &mut Indifferent),
                 };
-                idle[usize::from(action)] += u8::from(is_routine && state.held == held);
+                idle[usize::from(action)] +=
+                    u8::from(is_routine && !self.is_rearranged(&nodes[at].state, &state));
                 if let Some((worth, purpose)) = lesson.filter(|_| fate != Some(Fate::Lost))
                     && worth > floor
                     && purposes.insert(purpose)
@@ -247,10 +248,19 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Whether anything but a figure differs between two states.
+    fn is_rearranged(&self, old: &State, new: &State) -> bool {
+        let mut pairs = old.items.iter().zip(&new.items);
+        old.items.len() != new.items.len()
+            || pairs.any(|(was, is)| was != is && !self.model.roles.figures.has(is.symbol))
+    }
+
     fn child(&self, parent: &Node, at: usize, state: State) -> Node {
         let (old, figures) = (&parent.state, self.model.roles.figures);
         let (mut shifting, mut rearranged) = (parent.shifting, state.held != old.held);
+        rearranged |= state.items.len() != old.items.len();
         for (index, (is, was)) in state.items.iter().zip(&old.items).enumerate().skip(1) {
+            rearranged |= is.symbol != was.symbol || is.is_loose() != was.is_loose();
             if is.stance == Stance::Resting && is.cell != was.cell {
                 let footing = |cell| state.ground.footing(cell, self.model.roles);
                 rearranged |= footing(is.cell) != footing(was.cell);
@@ -290,7 +300,8 @@ impl<'a> Planner<'a> {
             let is_changed = state.shown(item.cell) != item.symbol;
             signature ^= u64::from(is_changed) * FxBuildHasher.hash_one(item.cell);
         }
-        signature
+        let things = state.items.iter().filter(|it| it.is_loose());
+        signature ^ FxBuildHasher.hash_one(things.map(|it| it.symbol).collect::<Set>())
     }
 
     /// The respects in which a state must be new.

@@ -6,10 +6,10 @@ use crate::schemas::{Schema, Subject};
 use crate::{MOST_ACTIONS, Schemas, Symbol};
 
 /// The version of the text.
-pub(crate) const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 pub(crate) const DIRECTIONS: [&str; 4] = ["east", "south", "west", "north"];
 /// The effects that name no symbol, with their wording.
-pub(crate) const PLAIN: [(Effect, &str); 9] = [
+pub(crate) const PLAIN: [(Effect, &str); 10] = [
     (Effect::Taken, "is taken"),
     (Effect::Placed, "is placed"),
     (Effect::Shifted, "is shifted"),
@@ -17,6 +17,7 @@ pub(crate) const PLAIN: [(Effect, &str); 9] = [
     (Effect::Entered, "is walked on"),
     (Effect::Vanishes, "vanishes"),
     (Effect::Catches, "catches the body"),
+    (Effect::Halts, "halts a body that is sent"),
     (Effect::Wins, "wins"),
     (Effect::Loses, "loses"),
 ];
@@ -78,6 +79,7 @@ impl Schemas {
             list("body", Set::of(roles.body));
             list("loose", roles.loose);
             list("figures", roles.figures);
+            list("driven", roles.driven);
             list("wanderers", self.wanderers);
             for (number, &kind) in (1..).zip(&self.kinds) {
                 list(&format!("kind {number} ="), kind);
@@ -153,6 +155,9 @@ impl Printer<'_> {
         for (field, words) in FIELDS {
             parts
                 .extend(content(field, clause.want).map(|it| format!("{words} {}", self.name(it))));
+            parts.extend(
+                content(field, clause.unless).map(|it| format!("not {words} {}", self.name(it))),
+            );
         }
         if let Some(allowed) = clause.actions() {
             let ids = (0..MOST_ACTIONS).filter(|id| allowed >> id & 1 == 1);
@@ -174,6 +179,7 @@ impl Printer<'_> {
         match effect {
             Effect::Becomes { from, to } => format!("{} becomes {}", name(from), name(to)),
             Effect::Shows { from, to } => format!("{} shows {}", name(from), name(to)),
+            Effect::Reacts(reaction) => reaction.words(name),
             Effect::Crosses { ground } => format!("body crosses {}", name(ground)),
             Effect::Screens { figure } => format!("blocks the sight of {}", name(figure)),
             Effect::Admits { figure } => format!("admits {}", name(figure)),

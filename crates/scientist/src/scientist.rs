@@ -160,6 +160,13 @@ impl Learner {
             theory.read(previous, &entry);
         }
         self.stream.push(entry);
+        if let Some(theory) = self
+            .theory
+            .as_mut()
+            .filter(|_| self.stream.len().is_power_of_two())
+        {
+            theory.review_figures();
+        }
         let Some(roles) = self
             .new_roles()
             .filter(|_| self.stream.len() >= self.settled_until)
@@ -188,7 +195,7 @@ impl Learner {
     fn new_roles(&self) -> Option<Roles> {
         let (body, moves) = self.motions.body()?;
         match self.theory.as_ref().filter(|it| it.roles.body == body) {
-            Some(theory) if theory.roles.moves == moves && !theory.has_new_figure() => None,
+            Some(theory) if theory.roles.moves == moves && !theory.is_outdated() => None,
             Some(theory) if theory.roles.moves == moves => Some(theory.roles.clone()),
             _ => Some(Roles {
                 blank: tracker::blank(&self.stream.get(0).frame),
@@ -197,6 +204,7 @@ impl Learner {
                 moves,
                 loose: Set::NONE,
                 figures: Set::NONE,
+                driven: Set::NONE,
             }),
         }
     }

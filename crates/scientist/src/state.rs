@@ -24,6 +24,8 @@ pub(crate) struct Roles {
     pub loose: Set,
     /// The loose symbols that move by themselves.
     pub figures: Set,
+    /// The loose symbols that move untouched and are yet no figures, since rules move them.
+    pub driven: Set,
 }
 
 /// The board beneath the loose items.
@@ -80,6 +82,15 @@ impl Item {
 
     pub fn is_on_board(self) -> bool {
         matches!(self.stance, Stance::Fixed | Stance::Resting)
+    }
+
+    pub fn is_loose(self) -> bool {
+        matches!(self.stance, Stance::Resting | Stance::Held)
+    }
+
+    /// Whether it has this stance, and this cell too if that is on the board.
+    pub fn is_at(self, cell: Cell, stance: Stance) -> bool {
+        self.stance == stance && (self.cell == cell || !self.is_on_board())
     }
 }
 
@@ -158,6 +169,13 @@ impl State {
         if let Some(held) = self.held {
             self.items[usize::from(held)].cell = cell;
         }
+    }
+
+    /// Puts in the hand the item that is held.
+    pub fn find_held(&mut self) {
+        let held = self.items.iter().position(|it| it.stance == Stance::Held);
+        self.held = held.map(|at| at as u8);
+        self.walk_to(self.body());
     }
 
     /// Makes a fixed item loose, with bare ground beneath it.

@@ -12,6 +12,7 @@ use crate::log::{Entry, Log, Reading};
 use crate::model::Law;
 use crate::scoring::{Fit, Judge, Noise};
 use crate::state::{Roles, Stance, State};
+use crate::surprises::Surprises;
 use crate::{Inference, Memory, Settings, tracker};
 
 /// Episodes between sleeps.
@@ -23,6 +24,9 @@ const SUSPICION: f64 = 4.0;
 /// The prior chance of a rule for a symbol of no kind, if it is presumed and if it is not.
 const PRESUMED: f64 = 0.85;
 const UNPRESUMED: f64 = 0.15;
+/// A figure is reviewed on this many readings, if it took at least so many steps in them.
+const REVIEWED: usize = 1024;
+const FEWEST_STEPS: u32 = 8;
 const RELIABLE: Judge = Judge::Episodes(Noise::RELIABLE);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +36,11 @@ pub(crate) struct Theory {
     pub log: Log,
     /// The symbols that have been seen.
     pub known: Set,
+    /// The symbols that have been in the hand.
+    held: Set,
+    is_outdated: bool,
     handling: Handling,
+    surprises: Surprises,
     changes: Vec<Change>,
     figures: Vec<Figure>,
     pub experience: Experience,
@@ -55,7 +63,10 @@ impl Theory {
             roles,
             log: Log::default(),
             known: Set::NONE,
+            held: Set::NONE,
+            is_outdated: false,
             handling: Handling::new(),
+            surprises: Surprises::default(),
             changes: Vec::new(),
             experience: Experience::default(),
             kinds: Kinds::default(),
@@ -82,9 +93,28 @@ impl Theory {
             .collect()
     }
 
-    /// Whether a figure has turned up, whose earlier steps may have been taken for the body's doing.
-    pub fn has_new_figure(&self) -> bool {
-        self.roles.figures.len() > self.figures.len()
+    /// Whether a symbol's role has changed, so that earlier steps may have been misread.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated || self.roles.figures != self.figures.iter().map(|it| it.symbol).collect()
+    }
+
+    /// Takes for a thing each figure whose steps reactions explain, and the other way round.
+    pub fn review_figures(&mut self) {
+        let start = self.log.len().saturating_sub(REVIEWED);
+        let understood = self.figures.iter().filter(|it| it.is_understood(&self.log));
+        let settled = self.held | understood.map(|it| it.symbol).collect();
+        for symbol in ((self.roles.figures | self.roles.driven) - settled).iter() {
+            let [steps, errors] =
+                self.surprises
+                    .errors_about(symbol, &self.log, &self.roles, start);
+            let is_driven = self.roles.driven.has(symbol);
+            if steps >= FEWEST_STEPS
+                && is_driven != (errors * if is_driven { 2 } else { 8 } <= steps)
+            {
+                self.roles.figures.flip(symbol);
+                self.roles.driven.flip(symbol);
+            }
+        }
     }
 
     fn judge(&self) -> Judge {
@@ -96,6 +126,7 @@ impl Theory {
 
     /// Takes in `entry`, which follows `previous`.
     pub fn read(&mut self, previous: Option<&Entry>, entry: &Entry) {
+        let loose = self.roles.loose;
         let state = match (previous, entry.action, self.log.last()) {
             (Some(previous), Some(action), Some(last)) => tracker::follow(
                 &last.state,
@@ -106,6 +137,10 @@ impl Theory {
             ),
             _ => tracker::start(&entry.frame, &mut self.roles),
         };
+        // What can be carried does not move by itself.
+        self.held.add(entry.frame.hand);
+        self.roles.driven |= self.roles.figures & self.held;
+        self.roles.figures = self.roles.figures - self.held;
         let known = self.known;
         let shown = entry.frame.size.cells().map(|cell| state.shown(cell));
         self.known |= state.subjects() | shown.collect() | Set::of(self.roles.blank);
@@ -120,7 +155,19 @@ impl Theory {
             reward,
         });
 
-        changed |= self.handling.update(&self.log, &self.roles, RELIABLE);
+        changed |= self.surprises.update(&self.log, &self.roles);
+        let mut start = self.log.len() - 1;
+        if self.surprises.revise(&self.log, &self.roles) {
+            (self.handling, start, changed) = (Handling::new(), 0, true);
+        }
+        changed |= self
+            .handling
+            .update(&self.log, start, &self.surprises, &self.roles, RELIABLE);
+        // The comings and goings of a thing were misread while it was taken for ground.
+        let loosened = self.roles.loose - loose;
+        let mut changes = self.changes.iter();
+        self.is_outdated |= changes.any(|it| loosened.has(it.from) || loosened.has(it.to))
+            || !loosened.is_empty() && !self.surprises.is_empty();
         self.notice_changes();
         let judge = self.judge();
         for change in &mut self.changes {
@@ -232,6 +279,7 @@ impl Theory {
         let changes = self.changes.iter().flat_map(Change::inquiries);
         let figures = self.figures.iter().flat_map(Figure::inquiries);
         let inquiries = self.handling.inquiries.iter().chain(changes).chain(figures);
+        let inquiries = inquiries.chain(self.surprises.inquiries());
         let each = inquiries.flat_map(|it| it.account.fits.iter().map(move |fit| (it, fit)));
         let mut findings: Vec<_> = each.collect();
         findings.sort_by_key(|it| it.0.effect);
@@ -292,8 +340,14 @@ impl Theory {
             barred
                 .iter()
                 .for_each(|it| law.chances[usize::from(it)] = 0.0);
-            // Without this, no failure to move a thing could be understood.
-            if law.effect == Effect::Bears {
+            if law.effect == Effect::Entered {
+                let conditional = self.handling.conditional();
+                conditional
+                    .iter()
+                    .for_each(|it| law.chances[usize::from(it)] = 0.0);
+            }
+            // Without this, no failure of a thing or a figure to move could be understood.
+            if matches!(law.effect, Effect::Bears | Effect::Admits { .. }) {
                 law.chances[usize::from(self.roles.blank)] = 1.0;
             }
         }

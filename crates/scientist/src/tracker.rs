@@ -56,7 +56,7 @@ pub(crate) fn start(frame: &Frame, roles: &mut Roles) -> State {
             state.items.push(Item::new(symbol, cell, Stance::Fixed));
         }
     }
-    find_held(&mut state);
+    state.find_held();
     state
 }
 
@@ -85,7 +85,8 @@ pub(crate) fn follow(
     if ground != *state.ground {
         state.ground = Arc::new(ground);
     }
-    let ahead = old.body().step(after.facing);
+    let way = roles.moves[usize::from(action)].unwrap_or(old.facing);
+    let ahead = old.body().step(way);
     state.items[0].cell = after.only(roles.body).unwrap_or(old.body());
     match_items(
         &mut state,
@@ -93,13 +94,13 @@ pub(crate) fn follow(
         ahead,
         roles,
     );
-    find_held(&mut state);
-    state.walk_to(state.body());
+    state.find_held();
 
     for (was, is) in old.items.iter().zip(&state.items).skip(1) {
         let stepped = was.is_on_board() && is.is_on_board() && was.cell.way_to(is.cell).is_some();
         let hidden = |cell| old.is_veiled(cell, roles) || state.is_veiled(cell, roles);
-        if stepped && was.cell != ahead && !hidden(was.cell) && !hidden(is.cell) {
+        let is_unbidden = was.cell != ahead && !roles.driven.has(is.symbol);
+        if stepped && is_unbidden && !hidden(was.cell) && !hidden(is.cell) {
             roles.figures.add(is.symbol);
         }
     }
@@ -120,7 +121,8 @@ fn notice(frame: &Frame, roles: &mut Roles) {
     roles.loose = roles.loose - Set::of(roles.blank) - Set::of(roles.body);
 }
 
-/// A fixed item that has left its cell for the next one is loose.
+/// A fixed item that has left its cell for the next one is loose, and so is one of a kind that has
+/// left it bare for any other.
 fn notice_steps(old: &State, before: &Frame, after: &Frame, roles: &mut Roles) {
     for item in old.items.iter().filter(|it| it.stance == Stance::Fixed) {
         let shows = |frame: &Frame, cell| {
@@ -133,7 +135,16 @@ fn notice_steps(old: &State, before: &Frame, after: &Frame, roles: &mut Roles) {
             is_new && !shows(before, cell) && shows(after, cell)
         };
         let left = shows(before, item.cell) && !shows(after, item.cell);
-        if left && Direction::ALL.into_iter().any(arrived) {
+        let leapt = || {
+            let is_bare = [roles.blank, roles.body].contains(&after.at(item.cell).0);
+            let was_bare = |cell: Cell| {
+                let is_new = old.ground.first[cell.index()] != item.symbol;
+                is_new && [roles.blank, roles.body].contains(&before.at(cell).0)
+            };
+            let is_alone = before.only(item.symbol).is_some();
+            is_bare && is_alone && after.only(item.symbol).is_some_and(was_bare)
+        };
+        if left && (Direction::ALL.into_iter().any(arrived) || leapt()) {
             roles.loose.add(item.symbol);
         }
     }
@@ -190,12 +201,32 @@ fn match_items(
             None => {}
         }
     }
+    let arrived: Set = seen.iter().map(|it| it.symbol).collect();
     for new in seen {
-        let alike = (0..missing.len()).filter(|&at| state.items[missing[at]].symbol == new.symbol);
+        // One thing in the place of another that is nowhere to be seen is that one, changed.
+        let place = |it: Item| {
+            if it.stance == Stance::Held {
+                ahead
+            } else {
+                it.cell
+            }
+        };
+        let has_turned = |old: Item| {
+            let is_thing = !roles.figures.has(old.symbol) && !roles.figures.has(new.symbol);
+            let may_hide = old.cell.near().iter().any(|&it| state.is_veiled(it, roles));
+            let is_lost = old.stance != Stance::Gone && !arrived.has(old.symbol) && !may_hide;
+            is_thing && is_lost && place(old) == place(new)
+        };
+        let alike = (0..missing.len()).filter(|&at| {
+            let old = state.items[missing[at]];
+            old.symbol == new.symbol || has_turned(old)
+        });
         let unlikeliness = |&at: &usize| {
             let old = state.items[missing[at]];
             (
                 old.stance == Stance::Gone,
+                old.symbol != new.symbol,
+                old.symbol != new.symbol && old.stance != new.stance,
                 old.cell.distance(new.cell),
                 old.cell != ahead,
             )
@@ -203,7 +234,10 @@ fn match_items(
         match alike.min_by_key(unlikeliness) {
             Some(at) => {
                 let item = &mut state.items[missing.remove(at)];
-                (item.cell, item.stance) = (new.cell, new.stance);
+                *item = Item {
+                    home: item.home,
+                    ..new
+                };
             }
             None if !state.items.is_full() => state.items.push(new),
             None => {}
@@ -224,13 +258,14 @@ fn match_items(
             }
         };
         state.items[index].stance = found.map_or(Stance::Gone, |_| Stance::Resting);
-        state.items[index].cell = found.unwrap_or(item.cell);
+        // What leaves the hand for good is taken to have been used on the cell ahead.
+        let last = if item.stance == Stance::Held {
+            ahead
+        } else {
+            item.cell
+        };
+        state.items[index].cell = found.unwrap_or(last);
     }
-}
-
-fn find_held(state: &mut State) {
-    let held = state.items.iter().position(|it| it.stance == Stance::Held);
-    state.held = held.map(|at| at as u8);
 }
 
 /// The commonest symbol beneath others, which stands for nothing.

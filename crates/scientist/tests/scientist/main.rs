@@ -1,10 +1,10 @@
 //! The scientist in a world of its tests' own making.
 
+mod development;
 mod input;
 mod learning;
-mod mechanisms;
 mod text;
-mod unforeseen;
+mod twins;
 mod yard;
 
 use std::sync::LazyLock;

@@ -70,12 +70,69 @@ fn rules_written_by_hand_predict() {
 }
 
 #[test]
+fn reactions_written_by_hand_predict_and_print_as_written() {
+    let rules = [
+        (
+            r#""X": underfoot -> the body goes to "Z""#,
+            "@X..Z",
+            shows(4, BODY),
+        ),
+        (
+            r#""X": just entered -> the body goes forward until blocked"#,
+            "@X..s",
+            shows(3, BODY),
+        ),
+        (
+            r#""X": just entered -> any "s" turns into "b""#,
+            "@X..s",
+            shows(4, b'b'),
+        ),
+        (
+            r#""X": just entered -> a new "b" appears at the cell west of "Z""#,
+            "@X..Z",
+            shows(3, b'b'),
+        ),
+        (
+            r#""s": within 3 of cell, heading east -> it goes 1 cell toward "@" (across first)"#,
+            "@X..s",
+            shows(3, b's'),
+        ),
+    ];
+    let grounds = "\"X\": always -> is walked on; 100% sure; 1/1 trials\n\
+        \".\": always -> bears things; 100% sure; 1/1 trials\n";
+    for (rule, row, outcome) in rules {
+        let text = format!("{WRITTEN}seen \"#\", \"Z\"\n{grounds}");
+        assert!(!expects(
+            &Schemas::parse(&text, &named).unwrap(),
+            row,
+            &[EAST],
+            outcome
+        ));
+        let schemas =
+            Schemas::parse(&format!("{text}{rule}; 100% sure; 1/1 trials"), &named).unwrap();
+        assert!(expects(&schemas, row, &[EAST], outcome), "{rule}");
+        assert!(schemas.to_text(&name).contains(rule));
+    }
+}
+
+#[test]
+fn vanishing_as_the_first_format_put_it_still_predicts() {
+    let text = format!("{WRITTEN}\"s\": ahead, move -> vanishes; 100% sure; 1/1 trials");
+    assert!(expects(
+        &Schemas::parse(&text, &named).unwrap(),
+        "@s...",
+        &[EAST],
+        shows(1, b'.')
+    ));
+}
+
+#[test]
 fn mistakes_are_refused_with_their_line_and_cause() {
     let mistakes = [
         (
             "schemas 1",
-            "schemas 2",
-            "line 1 of the schemas: this is format 2",
+            "schemas 3",
+            "line 1 of the schemas: this is format 3",
         ),
         (
             "actions 7",

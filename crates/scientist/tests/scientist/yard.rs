@@ -37,9 +37,11 @@ pub const SPARE_THINGS: [u8; 3] = *b"xyz";
 pub const SPARE_TILES: [u8; 3] = *b"XYZ";
 const THINGS: [u8; 4] = [BOOTS, EMBER, FRUIT, STONE];
 
-/// What else happens after each step, given the cell where the body was and the action.
-pub type Mechanism = fn(&mut Yard, usize, usize);
+/// What else happens after each step, given the yard before the step and the action.
+pub type Mechanism = fn(&mut Yard, &Yard, usize);
 
+/// Cells are numbered `x * SIDE + y`, and ways from east to north, clockwise. A letter that is given
+/// no part above is solid ground.
 #[derive(Clone)]
 pub struct Yard {
     pub ground: Vec<u8>,
@@ -96,9 +98,10 @@ impl Yard {
 
     /// The reward, and whether the episode is over.
     pub fn step(&mut self, action: usize) -> (f64, bool) {
+        let was = self.clone();
         let way = MOVES.iter().position(|&it| it == action);
         self.facing = way.unwrap_or(self.facing);
-        let (from, ahead) = (self.body, next(self.body, self.facing));
+        let ahead = self.ahead();
         let (ground, thing) = (self.ground[ahead], self.things[ahead]);
         let wades = ground == WATER && self.hand == Some(BOOTS);
         match (action, self.hand, thing) {
@@ -118,7 +121,7 @@ impl Yard {
             }
         }
         self.startle_bird();
-        (self.mechanism)(self, from, action);
+        (self.mechanism)(self, &was, action);
         self.steps += 1;
         match self.ground[self.body] {
             STAR => (1.0, true),
@@ -166,6 +169,73 @@ impl Yard {
     pub fn sight(&self) -> Sight {
         self.sight_in(Symbol::from)
     }
+}
+
+/// What mechanisms are written with.
+impl Yard {
+    pub fn is_move(action: usize) -> bool {
+        MOVES.contains(&action)
+    }
+
+    /// The cell that the body faces.
+    pub fn ahead(&self) -> usize {
+        next(self.body, self.facing)
+    }
+
+    /// The thing on that cell, or else its ground.
+    pub fn faced(&self) -> u8 {
+        self.things[self.ahead()].unwrap_or(self.ground[self.ahead()])
+    }
+
+    /// The ground that the body has stepped onto since `was`, if it has moved.
+    pub fn entered(&self, was: &Self) -> Option<u8> {
+        (self.body != was.body).then(|| self.ground[self.body])
+    }
+
+    /// The ground that it has stepped off.
+    pub fn left(&self, was: &Self) -> Option<u8> {
+        (self.body != was.body).then(|| self.ground[was.body])
+    }
+
+    /// The first cell with `sign` as its thing or its ground.
+    pub fn find(&self, sign: u8) -> Option<usize> {
+        cells().find(|&at| self.things[at] == Some(sign) || self.ground[at] == sign)
+    }
+
+    /// Whether a cell is floor or a tile, with nothing on it.
+    pub fn is_free(&self, at: usize) -> bool {
+        bears(self.ground[at]) && self.things[at].is_none() && at != self.body
+    }
+
+    /// The last free cell in a line from `at`, or `at` itself.
+    pub fn slide(&self, at: usize, way: usize) -> usize {
+        let to = next(at, way);
+        if self.is_free(to) {
+            self.slide(to, way)
+        } else {
+            at
+        }
+    }
+
+    /// Puts the body on a cell, if there is one and it is free.
+    pub fn walk_to(&mut self, to: Option<usize>) {
+        self.body = to.filter(|&it| self.is_free(it)).unwrap_or(self.body);
+    }
+
+    /// Moves any thing on `at` to `to`, if that is free.
+    pub fn shift(&mut self, at: usize, to: usize) {
+        if self.is_free(to) {
+            self.things.swap(at, to);
+        }
+    }
+}
+
+pub fn cells() -> std::ops::Range<usize> {
+    0..SIDE * SIDE
+}
+
+pub fn steps(a: usize, b: usize) -> usize {
+    apart(a, b).iter().sum()
 }
 
 pub fn bears(ground: u8) -> bool {

@@ -1,19 +1,33 @@
-//! The control for a grammar that was fitted to the Lab: twin probes about other mechanisms.
+//! Scores a mechanism: a scientist lives in yards that have it, and is then asked twin probes.
+//!
+//! To add one, make a [`Design`] and call [`Design::judge`]. The questions are drawn by themselves,
+//! from wherever random walks in twin yards come to differ.
 
-use iga_scientist::{Choice, Outcome, Place, Schemas, Scientist, Settings, Sight, Symbol};
+use iga_scientist::{Outcome, Place, Schemas, Scientist, Settings, Sight, Symbol};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use crate::live_in;
-use crate::mechanisms::{Design, FIVE, FORESEEN, INEXPRESSIBLE};
-use crate::yard::{ACTIONS, BODY, FLOOR, SIDE, STAR, Yard};
+use crate::yard::{ACTIONS, BODY, FLOOR, Mechanism, SIDE, SPARE_THINGS, SPARE_TILES, STAR, Yard};
 
-const LIVES: u64 = 8;
+/// The J at which a mechanism counts as learned.
+pub const GATE: f64 = 0.7;
+/// Markers that are walked on, and markers that are carried.
+pub const TILES: [u8; 2] = [SPARE_TILES[0], SPARE_TILES[1]];
+pub const THINGS: [u8; 2] = [SPARE_THINGS[0], SPARE_THINGS[1]];
 const STEPS: usize = 2048;
-const GATE: f64 = 0.7;
 const PAIRS: usize = 40;
 const INSIDE: usize = SIDE - 2;
+
+/// A mechanism and the yards in which it is met.
+pub struct Design {
+    pub name: &'static str,
+    markers: [u8; 2],
+    copies: usize,
+    others: &'static [u8],
+    mechanism: Mechanism,
+}
 
 /// Two yards with the markers exchanged. The question's answer is yes in the first alone.
 struct Twins {
@@ -25,6 +39,37 @@ struct Twins {
 }
 
 impl Design {
+    /// The first of the `markers` works the mechanism, and the second is handled alike but does
+    /// nothing. A yard has so many `copies` of each, the `others`, the body and the star.
+    pub const fn new(
+        name: &'static str,
+        markers: [u8; 2],
+        copies: usize,
+        others: &'static [u8],
+        mechanism: Mechanism,
+    ) -> Self {
+        Self {
+            name,
+            markers,
+            copies,
+            others,
+            mechanism,
+        }
+    }
+
+    /// Prints J in each of so many `lives`, and returns the mean.
+    pub fn judge(&self, lives: u64) -> f64 {
+        let (each, blind): (Vec<_>, Vec<_>) =
+            (0..lives).map(|life| self.score(life).into()).unzip();
+        let (name, mean) = (self.name, each.iter().sum::<f64>() / lives as f64);
+        assert!(
+            blind.iter().all(|&it: &f64| it == 0.0),
+            "{name}, blind to markers"
+        );
+        println!("{name:16} J {mean:5.2}, blind 0, by life {each:5.2?}");
+        mean
+    }
+
     /// A random yard, and the same with the markers exchanged.
     fn yards(&self, dice: &mut SplitMix64) -> [Yard; 2] {
         let mut signs = [
@@ -98,20 +143,18 @@ impl Design {
     }
 
     /// J in one life, and J when the probes show both markers as one.
-    fn score(&self, life: u64, choice: Choice, steps: usize) -> [f64; 2] {
+    fn score(&self, life: u64) -> [f64; 2] {
         let dice = &mut SplitMix64::seed_from_u64(life);
         let mut deal = Vec::from_iter(0..256);
         deal.shuffle(dice);
         let code = |sign: u8| deal[usize::from(sign)];
         let twins: Vec<_> = (0..).filter_map(|_| self.twins(dice)).take(PAIRS).collect();
-        let settings = Settings {
-            choice,
-            ..Settings::default()
-        };
-        let mut scientist = Scientist::new(settings, ACTIONS, life).unwrap();
+        let mut scientist = Scientist::new(Settings::default(), ACTIONS, life).unwrap();
         let yards = (0..).map(|_| self.yards(dice)[0].clone());
-        live_in(yards, &mut scientist, steps, code, None);
-        let schemas = scientist.schemas();
+        live_in(yards, &mut scientist, STEPS, code, None);
+        // Only the printed rules answer.
+        let text = scientist.schemas().to_text(&|symbol| symbol.to_string());
+        let schemas = Schemas::parse(&text, &|name| name.parse().ok()).unwrap();
         [
             j(&schemas, &twins, code),
             j(&schemas, &twins, |it| code(self.blur(it))),
@@ -145,38 +188,4 @@ fn j(schemas: &Schemas, twins: &[Twins], code: impl Fn(u8) -> Symbol + Copy) -> 
     };
     let margins = twins.iter().map(|it| says_yes(it, 0) - says_yes(it, 1));
     margins.sum::<f64>() / twins.len() as f64
-}
-
-/// Prints the design's row of the table, and returns its mean J.
-fn judge(design: &Design, choice: Choice, steps: usize) -> f64 {
-    let scores = (0..LIVES).map(|life| design.score(life, choice, steps));
-    let (each, blind): (Vec<_>, Vec<_>) = scores.map(|[j, blind]| (j, blind)).unzip();
-    let (name, mean) = (design.name, each.iter().sum::<f64>() / LIVES as f64);
-    assert_eq!(blind, [0.0; LIVES as usize], "{name}, blind to markers");
-    println!("{name:16} J {mean:5.2}, blind 0, by life {each:5.2?}");
-    mean
-}
-
-/// The gate is three of the five. It is missed, and the manual must say so for as long as it is.
-#[test]
-fn it_learns_the_mechanisms_that_its_grammar_foresaw_and_none_of_the_others() {
-    let passes = |design: &&Design| judge(design, Choice::Information, STEPS) >= GATE;
-    assert_eq!(FORESEEN.iter().filter(passes).count(), FORESEEN.len());
-    assert_eq!(FIVE.iter().filter(passes).count(), 0);
-    assert!(!passes(&&INEXPRESSIBLE));
-}
-
-#[test]
-#[ignore = "slow"]
-fn neither_other_experiments_nor_a_longer_life_make_up_for_the_grammar() {
-    for (choice, steps) in [
-        (Choice::RandomExperiments, STEPS),
-        (Choice::RandomActions, STEPS),
-        (Choice::Information, 4 * STEPS),
-    ] {
-        println!("{choice:?}, {steps} steps");
-        for design in FIVE.iter().chain([&INEXPRESSIBLE]) {
-            assert!(judge(design, choice, steps) < GATE);
-        }
-    }
 }

@@ -1,11 +1,15 @@
 //! What a rule can say: a subject, conditions on it and on a cell, and an effect.
 
-use crate::grid::{Cell, OUTSIDE, Sym};
-use crate::state::{Roles, Stance, State};
+mod moment;
+
+pub(crate) use moment::Moment;
+
+use crate::grid::Sym;
+use crate::reaction::Reaction;
 
 /// All that is true of one subject and one cell on one step: a bit for each action, a bit for
-/// each flag, and four fields that hold symbols.
-pub(crate) type Facts = u64;
+/// each flag, and seven fields that hold symbols.
+pub(crate) type Facts = u128;
 
 /// Any move. The bits below it are the other actions, by id.
 pub(crate) const MOVE: Facts = 1 << 15;
@@ -27,9 +31,38 @@ const CELL_AHEAD: Facts = 1 << 28;
 const CELL_NEAR_BODY: Facts = 1 << 29;
 pub(crate) const REPEATED: Facts = 1 << 30;
 const MOVED: Facts = 1 << 31;
+const ENTERED: Facts = 1 << 64;
+const LEFT: Facts = 1 << 65;
+const TAKEN: Facts = 1 << 66;
+const PLACED: Facts = 1 << 67;
+const BEHIND: Facts = 1 << 68;
+const BESIDE_BODY: Facts = 1 << 69;
+const WAS_BESIDE_BODY: Facts = 1 << 70;
+const IN_SIGHT: Facts = 1 << 71;
+const IN_LINE_WITH_BODY: Facts = 1 << 72;
+const TWO_STEPS: Facts = 1 << 73;
+const THREE_STEPS: Facts = 1 << 74;
+const THREE_FROM_CELL: Facts = 1 << 75;
+const IN_ROW: Facts = 1 << 76;
+const IN_COLUMN: Facts = 1 << 77;
+const CELL_LEFT: Facts = 1 << 78;
+const CELL_UNDER_BODY: Facts = 1 << 79;
+const CELL_FILLED: Facts = 1 << 80;
+const CELL_OCCUPIED: Facts = 1 << 81;
+const CELL_BESIDE_BODY: Facts = 1 << 82;
+const CELL_BEYOND: Facts = 1 << 83;
+const CELL_BEHIND: Facts = 1 << 84;
+const CELL_IN_FRONT: Facts = 1 << 85;
+const CELL_IN_SIGHT: Facts = 1 << 86;
+const BODY_MOVED: Facts = 1 << 87;
+const CHANGED: Facts = 1 << 88;
+const EASTWARD: Facts = 1 << 89;
+const HEADINGS: Facts = 15 * EASTWARD;
+/// The flags of finer relations, which only some effects may use.
+const RELATIONS: Facts = EASTWARD - ENTERED;
 
 /// Each flag with its wording. The earlier ones are a little likelier beforehand.
-pub(crate) const FLAGS: [(Facts, &str); 16] = [
+pub(crate) const FLAGS: [(Facts, &str); 45] = [
     (UNDERFOOT, "underfoot"),
     (IN_HAND, "in hand"),
     (AHEAD, "ahead"),
@@ -46,25 +79,66 @@ pub(crate) const FLAGS: [(Facts, &str); 16] = [
     (CELL_NEAR_BODY, "cell near body"),
     (REPEATED, "repeated"),
     (MOVED, "just moved"),
+    (ENTERED, "just entered"),
+    (LEFT, "just left"),
+    (TAKEN, "just taken"),
+    (PLACED, "just placed"),
+    (BEHIND, "behind"),
+    (BESIDE_BODY, "beside body"),
+    (WAS_BESIDE_BODY, "was beside body"),
+    (IN_SIGHT, "in sight"),
+    (IN_LINE_WITH_BODY, "in line with body"),
+    (TWO_STEPS, "within 2 steps of cell"),
+    (THREE_STEPS, "within 3 steps of cell"),
+    (THREE_FROM_CELL, "within 3 of cell"),
+    (IN_ROW, "in row of cell"),
+    (IN_COLUMN, "in column of cell"),
+    (CELL_LEFT, "cell just left"),
+    (CELL_UNDER_BODY, "cell under body"),
+    (CELL_FILLED, "cell just filled"),
+    (CELL_OCCUPIED, "cell occupied"),
+    (CELL_BESIDE_BODY, "cell beside body"),
+    (CELL_BEYOND, "cell two ahead"),
+    (CELL_BEHIND, "cell behind"),
+    (CELL_IN_FRONT, "cell in front"),
+    (CELL_IN_SIGHT, "cell in sight"),
+    (BODY_MOVED, "body moved"),
+    (CHANGED, "changed"),
+    (EASTWARD, "heading east"),
+    (EASTWARD << 1, "heading south"),
+    (EASTWARD << 2, "heading west"),
+    (EASTWARD << 3, "heading north"),
 ];
 
 pub(crate) const ON: Facts = 0xff << 32;
 const TOUCHING: Facts = 0xff << 40;
 const HOLDING: Facts = 0xff << 48;
 const FACING: Facts = 0xff << 56;
+const CELL_IS: Facts = 0xff << 104;
+const FROM: Facts = 0xff << 112;
+const BEYOND: Facts = 0xff << 120;
+/// What every effect with conditions draws on.
+const COMMON: Facts = ENTERED - 1;
 
 /// Each field with its wording.
-pub(crate) const FIELDS: [(Facts, &str); 4] = [
+pub(crate) const FIELDS: [(Facts, &str); 7] = [
     (ON, "on"),
     (TOUCHING, "next to"),
     (HOLDING, "holding"),
     (FACING, "facing"),
+    (CELL_IS, "cell is"),
+    (FROM, "from"),
+    (BEYOND, "beyond"),
 ];
 
+/// The fields in which a search looks for an exception.
+pub(crate) const EXCEPTABLE: [Facts; 3] = [HOLDING, CELL_IS, FROM];
+
 /// The flags that tie a subject to the event. A rule needs one, or the field [`ON`].
-pub(crate) const TIES: Facts = (TWO_FROM_BODY - 1) & !ACTIONS;
+pub(crate) const TIES: Facts = (TWO_FROM_BODY - 1) & !ACTIONS | (CELL_LEFT - ENTERED);
 /// The flags that draw finer or wider distinctions than nearness, and cost more to state.
-const FINE: Facts = BESIDE_CELL | ON_CELL | TWO_FROM_CELL | IN_LINE | TWO_FROM_BODY;
+const FINE: Facts =
+    BESIDE_CELL | ON_CELL | TWO_FROM_CELL | IN_LINE | TWO_FROM_BODY | RELATIONS | HEADINGS;
 /// What is settled before anything moves.
 const EARLY: Facts = ACTIONS | REPEATED | CELL_AHEAD | IN_HAND | AHEAD | HOLDING | FACING;
 const ABOUT_CELL: Facts = NEAR_CELL
@@ -74,7 +148,9 @@ const ABOUT_CELL: Facts = NEAR_CELL
     | IN_LINE
     | BEGAN_NEAR
     | CELL_AHEAD
-    | CELL_NEAR_BODY;
+    | CELL_NEAR_BODY
+    | (BODY_MOVED - TWO_STEPS)
+    | CELL_IS;
 
 /// `symbol` in the place of `field`. No symbol is 0, so that a masked field holds none.
 pub(crate) fn fill(field: Facts, symbol: Sym) -> Facts {
@@ -91,19 +167,37 @@ pub(crate) fn content(field: Facts, facts: Facts) -> Option<Sym> {
 pub(crate) struct Clause {
     pub care: Facts,
     pub want: Facts,
+    /// One filled field that they must not equal, or 0.
+    pub unless: Facts,
 }
 
 impl Clause {
-    pub const ALWAYS: Self = Self { care: 0, want: 0 };
+    pub const ALWAYS: Self = Self {
+        care: 0,
+        want: 0,
+        unless: 0,
+    };
 
     pub fn holds(self, facts: Facts) -> bool {
         facts & self.care == self.want
+            && (self.unless == 0 || facts & self.excepted() != self.unless)
+    }
+
+    /// The field of its exception, or 0. Each field is a whole byte.
+    pub fn excepted(self) -> Facts {
+        Facts::checked_shl(0xff, self.unless.trailing_zeros() & !7).unwrap_or(0)
+    }
+
+    /// All the facts that it depends on.
+    pub fn mentions(self) -> Facts {
+        self.care | self.excepted()
     }
 
     pub fn and(self, care: Facts, want: Facts) -> Self {
         Self {
             care: self.care | care,
             want: self.want | want,
+            ..self
         }
     }
 
@@ -114,7 +208,7 @@ impl Clause {
 
     /// Whether it can be decided before anything moves.
     pub fn is_early(self) -> bool {
-        self.care & !EARLY == 0
+        self.mentions() & !EARLY == 0
     }
 
     pub fn needs_cell_ahead(self) -> bool {
@@ -126,12 +220,13 @@ impl Clause {
         Self {
             care: self.care & !ABOUT_CELL,
             want: self.want & !ABOUT_CELL,
+            unless: self.unless & !ABOUT_CELL,
         }
     }
 
     /// Whether it holds of all cells or of none.
     pub fn is_remote(self) -> bool {
-        self.care & ABOUT_CELL == 0
+        self.mentions() & ABOUT_CELL == 0
     }
 
     /// Its description length, in nats. Naming a symbol costs more than a flag.
@@ -143,9 +238,10 @@ impl Clause {
         let cost = |flag, place| 1.8 + 0.02 * f64::from(place) + f64::from(flag & FINE != 0);
         let flags: f64 = flags.map(|(flag, place)| cost(flag.0, place)).sum();
         let actions = self.actions().map_or(0, Facts::count_ones);
-        let field = |field| f64::from(u8::from(self.care & field != 0));
-        let named = field(TOUCHING) + field(HOLDING) + field(FACING);
-        flags + 1.5 * f64::from(actions) + 3.0 * field(ON) + 6.0 * named
+        let field = |field| f64::from(u8::from(self.mentions() & field != 0));
+        let named = field(TOUCHING) + field(HOLDING) + field(FACING) + field(BEYOND);
+        let grounds = field(CELL_IS) + field(FROM);
+        flags + 1.5 * f64::from(actions) + 3.0 * field(ON) + 5.0 * grounds + 6.0 * named
     }
 }
 
@@ -187,7 +283,7 @@ pub(crate) enum Effect {
     Entered,
     /// The body can move onto `ground`, which otherwise stops it.
     Crosses { ground: Sym },
-    /// The subject ceases to be.
+    /// The subject ceases to be. Only text gives this: what is learned is a reaction.
     Vanishes,
     /// A cell that began as `from` shows `to`, for as long as the conditions hold.
     Shows { from: Sym, to: Sym },
@@ -199,6 +295,10 @@ pub(crate) enum Effect {
     Admits { figure: Sym },
     /// The subject is a figure whose step onto the body loses the episode.
     Catches,
+    /// Something befalls a target, after all else has moved.
+    Reacts(Reaction),
+    /// A body that a reaction moves stops short of the subject, though it may walk there.
+    Halts,
     /// The step earns a reward.
     Wins,
     /// The step earns a penalty.
@@ -209,14 +309,19 @@ impl Effect {
     /// The facts that its conditions may use. With none, it depends on the subject alone.
     pub fn vocabulary(self) -> Facts {
         match self {
-            Self::Becomes { .. } => !0,
-            Self::Shows { .. } => !(EARLY | MOVED),
-            Self::Taken => ACTIONS | REPEATED | AHEAD,
-            Self::Shifted => ACTIONS | REPEATED | AHEAD | HOLDING,
-            Self::Placed => ACTIONS | REPEATED | IN_HAND,
-            Self::Crosses { .. } => !(ACTIONS | CELL_AHEAD | FACING | MOVED),
-            Self::Vanishes => !(ABOUT_CELL | CARRIED | MOVED),
-            Self::Wins | Self::Loses => ACTIONS | UNDERFOOT | IN_HAND | AHEAD | ON | HOLDING,
+            Self::Reacts(_) => !0,
+            Self::Becomes { .. } => COMMON | RELATIONS,
+            Self::Shows { .. } => COMMON & !(EARLY | MOVED),
+            Self::Taken => ACTIONS | REPEATED | AHEAD | CELL_IS | FROM,
+            Self::Shifted => ACTIONS | REPEATED | AHEAD | HOLDING | CELL_IS | HEADINGS,
+            Self::Placed => ACTIONS | REPEATED | IN_HAND | FROM,
+            Self::Crosses { .. } => {
+                COMMON & !(ACTIONS | CELL_AHEAD | FACING | MOVED) | HEADINGS | FROM
+            }
+            Self::Vanishes => COMMON & !(ABOUT_CELL | CARRIED | MOVED),
+            Self::Wins | Self::Loses => {
+                ACTIONS | UNDERFOOT | IN_HAND | AHEAD | ON | HOLDING | CELL_IS
+            }
             _ => 0,
         }
     }
@@ -225,128 +330,4 @@ impl Effect {
     pub fn is_change(self) -> bool {
         matches!(self, Self::Becomes { .. } | Self::Shows { .. })
     }
-}
-
-/// One step, from which the facts about any subject and cell can be read.
-#[derive(Clone, Copy)]
-pub(crate) struct Moment<'a> {
-    pub roles: &'a Roles,
-    pub before: &'a State,
-    pub after: &'a State,
-    /// The cell that the action addressed.
-    pub ahead: Cell,
-    /// The facts that hold of every subject and cell.
-    pub shared: Facts,
-}
-
-impl<'a> Moment<'a> {
-    /// The start of a step, with nothing moved yet. `ground` says what a cell's ground shows.
-    pub fn new(
-        roles: &'a Roles,
-        before: &'a State,
-        action: u8,
-        ground: impl FnOnce(Cell) -> Sym,
-    ) -> Self {
-        let way = roles.moves[usize::from(action)];
-        let ahead = before.body().step(way.unwrap_or(before.facing));
-        let shared = way.map_or(1 << action, |_| MOVE)
-            | when(before.last == Some(action), REPEATED)
-            | fill(HOLDING, before.hand(roles))
-            | fill(FACING, before.top(ahead, ground(ahead), roles));
-        Self {
-            roles,
-            before,
-            after: before,
-            ahead,
-            shared,
-        }
-    }
-
-    /// A state on its own, for conditions that mention no action.
-    pub fn still(roles: &'a Roles, state: &'a State) -> Self {
-        let ahead = state.body().step(state.facing);
-        Self {
-            roles,
-            before: state,
-            after: state,
-            ahead,
-            shared: 0,
-        }
-    }
-
-    /// The same step, having led to `after`.
-    pub fn reaching(self, after: &'a State) -> Self {
-        Self { after, ..self }
-    }
-
-    pub fn is_move(&self) -> bool {
-        self.shared & MOVE != 0
-    }
-
-    /// What showed on the cell ahead.
-    pub fn faced(&self) -> Sym {
-        content(FACING, self.shared).unwrap_or(OUTSIDE)
-    }
-
-    /// Whether the action, the hand and what is faced leave `clause` any chance of holding.
-    pub fn allows(&self, clause: Clause) -> bool {
-        (self.shared ^ clause.want) & clause.care & (ACTIONS | REPEATED | HOLDING | FACING) == 0
-    }
-
-    /// Whether `clause` holds of item `subject` and `cell`.
-    pub fn meets(&self, clause: Clause, subject: usize, cell: Cell) -> bool {
-        // Most clauses fail on one of these, which are quicker to see than all the facts.
-        let at = self.after.items[subject].cell;
-        let is_far = clause.want & NEAR_CELL != 0 && at.distance(cell) > 1;
-        let footing = || fill(ON, self.after.ground.footing(at, self.roles));
-        let is_off = clause.want & ON != 0 && footing() != clause.want & ON;
-        !is_far && !is_off && clause.holds(self.facts(subject, cell, clause.care))
-    }
-
-    /// The facts in `vocabulary` about item `subject` and `cell`.
-    pub fn facts(&self, subject: usize, cell: Cell, vocabulary: Facts) -> Facts {
-        let item = self.after.items[subject];
-        let was = *self.before.items.get(subject).unwrap_or(&item);
-        if was.stance == Stance::Gone {
-            return 0;
-        }
-        let mut facts = self.shared
-            | when(cell == self.ahead, CELL_AHEAD)
-            | when(was.stance == Stance::Held, IN_HAND)
-            | when(was.is_on_board() && was.cell == self.ahead, AHEAD);
-        if vocabulary & !EARLY == 0 {
-            return facts & vocabulary;
-        }
-        let (body, (across, down)) = (self.after.body(), item.cell.apart(cell));
-        let (to_cell, to_body) = (across.max(down), item.cell.distance(body));
-        facts |= when(item.stance == Stance::Held, CARRIED)
-            | when(subject > 0 && item.is_on_board() && to_body == 0, UNDERFOOT)
-            | when(to_cell == 0, ON_CELL)
-            | when(across + down <= 1, BESIDE_CELL)
-            | when(to_cell <= 1, NEAR_CELL)
-            | when(to_cell <= 2, TWO_FROM_CELL)
-            | when(across.min(down) == 0, IN_LINE)
-            | when(item.home.distance(cell) <= 1, BEGAN_NEAR)
-            | when(to_body <= 1, NEAR_BODY)
-            | when(to_body <= 2, TWO_FROM_BODY)
-            | when(body.distance(cell) <= 1, CELL_NEAR_BODY)
-            | when(was.cell != item.cell, MOVED);
-        if item.stance == Stance::Resting && vocabulary & ON != 0 {
-            let footing = self.after.ground.footing(item.cell, self.roles);
-            facts |= when(footing != self.roles.blank, fill(ON, footing));
-        }
-        if item.stance != Stance::Fixed && subject > 0 && vocabulary & TOUCHING != 0 {
-            let mut others = self.after.items.iter().enumerate().skip(1);
-            let touched = others.find(|&(index, other)| {
-                let near = other.cell.distance(item.cell) <= 1 && other.stance == Stance::Resting;
-                near && index != subject && !self.roles.figures.has(other.symbol)
-            });
-            facts |= touched.map_or(0, |(_, other)| fill(TOUCHING, other.symbol));
-        }
-        facts & vocabulary
-    }
-}
-
-fn when(is_true: bool, facts: Facts) -> Facts {
-    Facts::from(is_true) * facts
 }
