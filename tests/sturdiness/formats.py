@@ -153,7 +153,7 @@ def probes():
     study = iga.lab.Study("L1", 0, families=["unlock"])
     exported, stored = study.export(), np.load("probes.npz")
     same = {name: np.array_equal(stored[name], exported[name]) for name in stored}
-    score = study.grade(np.loadtxt("answers.txt"))
+    score = study.grade(np.loadtxt("answers.txt"), stored)
     return [same, score.j, score.brier]
 
 
