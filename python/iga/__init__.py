@@ -2,6 +2,7 @@
 
 from iga import envs, flinch, imagination, lab, senses
 from iga._core import __version__
+from iga.demonstrations import Recorder, propose, record
 from iga.loops import find_loops
 from iga.policy import Policy
 from iga.scoring import score
@@ -12,6 +13,7 @@ __all__ = [
     "DriveWrapper",
     "Policy",
     "ReadingError",
+    "Recorder",
     "Run",
     "WantsError",
     "__version__",
@@ -20,6 +22,8 @@ __all__ = [
     "flinch",
     "imagination",
     "lab",
+    "propose",
+    "record",
     "score",
     "senses",
     "train",

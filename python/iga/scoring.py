@@ -59,6 +59,14 @@ def score(
     ``is_success`` are used unless you say otherwise.
     """
     text, origin = wants_text(wants)
+    fields = _native.score(text, origin, *read_log(log, terminated, truncated, success))
+    return Score(**{**fields, "audit": Audit(**fields["audit"])})
+
+
+def read_log(
+    log: Any, terminated: ArrayLike | None, truncated: ArrayLike | None, success: ArrayLike | None
+) -> tuple[dict[str, Any], int, dict[str, Any]]:
+    """A log's columns as arrays, how many rows they have, and the flags that end its lives."""
     if not hasattr(log, "items"):
         raise TypeError(
             f"the log is a {type(log).__name__}, but must be a data frame or a mapping of "
@@ -94,8 +102,7 @@ def score(
         if isinstance(column, np.ndarray) and column.dtype.kind == "f" and np.isnan(column).any():
             row = np.argwhere(np.isnan(column))[0, 0]
             raise _native.ReadingError(f"the `{name}` flag in row {row} is masked or NaN")
-    fields = _native.score(text, origin, columns, rows, flags)
-    return Score(**{**fields, "audit": Audit(**fields["audit"])})
+    return columns, rows, flags
 
 
 def _columns(log: Any) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 //! `iga._core`: the Rust crates as Python sees them.
 
+mod demonstrations;
 mod drive;
 mod fleet;
 mod imagination;
@@ -16,6 +17,7 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 #[pymodule]
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     let parts: &[(&str, Register)] = &[
+        ("demonstrations", demonstrations::register),
         ("drive", drive::register),
         ("fleet", fleet::register),
         ("imagination", imagination::register),

@@ -14,6 +14,8 @@ mod check;
 mod interrupt;
 mod lab;
 mod loops;
+mod new_file;
+mod propose;
 mod replay;
 mod report;
 mod shipped;
@@ -50,6 +52,8 @@ enum Command {
     Train(Box<train::Arguments>),
     /// Read wants back in plain words, or point at the mistake
     Check(check::Arguments),
+    /// Propose wants from the readings of demonstrated lives, for you to edit or accept
+    Propose(propose::Arguments),
     /// Check a finished run's pay again, or probe a toy world's evaluators and calibrate its veto
     Audit(audit::Arguments),
     /// List or run registered experiments
@@ -140,6 +144,7 @@ pub fn main_with_fleet(
     let result = match command {
         Command::Train(arguments) => train::run(*arguments, &context),
         Command::Check(arguments) => check::run(&arguments, &context),
+        Command::Propose(arguments) => propose::run(arguments, &context),
         Command::Audit(arguments) => audit::run(&arguments, &context),
         Command::Card(command) => card::run(&command, &context),
         Command::Verdicts(arguments) => verdicts::run(&arguments, &context),
