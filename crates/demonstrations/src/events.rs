@@ -183,8 +183,10 @@ pub(crate) fn visit<'a>(
             .filter(is_far)
             .map(|it| it.0)
             .collect();
-        let is_disputed =
-            !far.is_empty() && 2 * trips.iter().filter(|it| closes(it)).count() >= lives.len();
+        // Passing near a place is often chance, so only lives that end there count against the rest.
+        let ends_there = |(life, trip): &(&Life, &Stretch)| closes(trip) && profile.is_closed(readings[life.last()]);
+        let arrivals = lives.iter().zip(&trips).filter(ends_there).count();
+        let is_disputed = !far.is_empty() && 2 * arrivals >= lives.len();
         return Err(is_disputed.then(|| missed("falls to about 0", lives, &far)));
     }
     let (limit, verb) = match side {

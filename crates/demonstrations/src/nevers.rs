@@ -21,6 +21,8 @@ const MOST_NEVERS: usize = 16;
 pub(crate) struct Never<'a> {
     pub condition: Condition<'a>,
     pub evidence: String,
+    /// Every mishap behind it ended a life.
+    pub is_fatal: bool,
     /// A demonstration breaks it, on steps labelled bad.
     is_demonstrated: bool,
 }
@@ -48,6 +50,7 @@ struct Mishap {
     rows: Range<usize>,
     /// The first row of its life. A life is not to blame for where it started.
     start: usize,
+    is_fatal: bool,
 }
 
 /// Each run of bad steps, and each bad life that has none: its last row if it terminated.
@@ -60,6 +63,7 @@ fn mishaps(lives: &Lives) -> Vec<Mishap> {
         for run in lives.is_bad_step[life.rows.clone()].chunk_by(|a, b| a == b) {
             found.extend(run[0].then(|| Mishap {
                 rows: row..row + run.len(),
+                is_fatal: false,
                 start,
             }));
             row += run.len();
@@ -68,6 +72,7 @@ fn mishaps(lives: &Lives) -> Vec<Mishap> {
             let from = if life.terminated { life.last() } else { start };
             found.push(Mishap {
                 rows: from..life.rows.end,
+                is_fatal: life.terminated,
                 start,
             });
         }
@@ -125,7 +130,7 @@ impl<'a> Suspect<'a> {
         )
     }
 
-    fn never(&self, lives: &Lives, mishaps: usize) -> Never<'a> {
+    fn never(&self, lives: &Lives, mishaps: &[Mishap]) -> Never<'a> {
         let (side, reached) = (self.side, self.reached());
         let gap = reached.low - self.safe.high;
         let limit = match (side, self.safe.low, self.safe.high, reached.low) {
@@ -139,12 +144,14 @@ impl<'a> Suspect<'a> {
         Never {
             condition,
             evidence: format!(
-                "{} reaches {} in {} of {mishaps} bad lives or spells, and only {} on good steps.",
+                "{} reaches {} in {} of {} bad lives or spells, and only {} on good steps.",
                 condition.name(),
                 Span::of([reached.low, reached.high].map(|it| side.along(it))),
                 self.beyond.len(),
+                mishaps.len(),
                 roughly(side.along(self.safe.high)),
             ),
+            is_fatal: self.beyond.iter().all(|it| mishaps[it.0].is_fatal),
             is_demonstrated: lives
                 .good
                 .iter()
@@ -175,7 +182,7 @@ pub(crate) fn from_labels<'a>(profiles: &'a [Profile<'a>], lives: &Lives) -> Vec
             }
         });
         let Some(strongest) = strongest else { break };
-        nevers.push(strongest.never(lives, mishaps.len()));
+        nevers.push(strongest.never(lives, &mishaps));
         for &(index, _) in &strongest.beyond {
             is_explained[index] = true;
         }
@@ -207,6 +214,7 @@ pub(crate) fn around<'a>(profile: &'a Profile<'a>) -> impl Iterator<Item = Never
                 "{} was named as mattering, and stays at {range}.",
                 profile.sense.name
             ),
+            is_fatal: false,
             is_demonstrated: false,
         })
     })

@@ -10,6 +10,8 @@ use crate::omissions::{Omissions, Reason};
 use crate::replay::{Outcome, replay};
 use crate::{Error, Proposal};
 
+/// At a weight of 1 a death costs over three times what a `reach` pays, and learners stop trying.
+const FATAL_WEIGHT: f64 = 0.1;
 const MOST_NAMES: usize = 12;
 const MOST_REASONS: usize = 100;
 const MOST_DOUBTS: usize = 5;
@@ -95,7 +97,13 @@ fn wants(milestones: &[Milestone], nevers: &[Never]) -> String {
         text += &format!("{then}reach {}{weight}\n", conditions.join(" and "));
     }
     for never in nevers {
-        text += &format!("\n{}{never}\n", comment(&never.evidence));
+        text += &format!("\n{}", comment(&never.evidence));
+        if never.is_fatal && !milestones.is_empty() {
+            text += &comment("It is light, because dying already loses whatever is left to reach.");
+            text += &format!("{never} weight {FATAL_WEIGHT}\n");
+        } else {
+            text += &format!("{never}\n");
+        }
     }
     text
 }

@@ -186,6 +186,18 @@ fn a_demonstration_that_stops_short_is_named() {
 }
 
 #[test]
+fn a_missed_end_raises_a_doubt_but_a_place_passed_by_chance_does_not() {
+    let logs = [
+        "key: 0 1 1 1 1 | to_exit: 9 7 4 2 0 | to_tree: 5 2 0 4 8",
+        "key: 0 1 1 1 1 | to_exit: 8 6 3 1 0 | to_tree: 6 3 0 2 4",
+        "key: 0 1 1 1 1 | to_exit: 9 8 7 7 6 | to_tree: 7 6 5 6 9",
+    ];
+    let doubts = propose(logs.map(good).into(), &Choice::default()).unwrap().doubts;
+    assert_eq!(doubts.len(), 1, "{doubts:?}");
+    assert!(doubts[0].contains("to_exit falls to about 0 in 2 of 3"));
+}
+
+#[test]
 fn demonstrations_of_different_tasks_are_refused_with_where_they_part() {
     let mut logs = ["x: 0 1 4 9 10", "x: 0 -2 -7 -10"].map(good);
     logs[1].name = "west".into();
