@@ -184,7 +184,9 @@ pub(crate) fn visit<'a>(
             .map(|it| it.0)
             .collect();
         // Passing near a place is often chance, so only lives that end there count against the rest.
-        let ends_there = |(life, trip): &(&Life, &Stretch)| closes(trip) && profile.is_closed(readings[life.last()]);
+        let ends_there = |(life, trip): &(&Life, &Stretch)| {
+            closes(trip) && profile.is_closed(readings[life.last()])
+        };
         let arrivals = lives.iter().zip(&trips).filter(ends_there).count();
         let is_disputed = !far.is_empty() && 2 * arrivals >= lives.len();
         return Err(is_disputed.then(|| missed("falls to about 0", lives, &far)));

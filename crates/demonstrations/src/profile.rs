@@ -153,7 +153,7 @@ impl<'a> Profile<'a> {
             && !self.has_shared_end(lives)
     }
 
-    /// Whether lives end where the sense runs out, or at one reading whatever their lengths.
+    /// Whether half the lives end as the sense runs out, or all at one reading whatever their lengths.
     fn has_shared_end(&self, lives: &[Life]) -> bool {
         let readings = &self.sense.readings;
         let runs_out = |life: &Life| {
@@ -163,7 +163,8 @@ impl<'a> Profile<'a> {
         let ends = Span::of(lives.iter().map(|it| readings[it.last()]));
         let lengths = Span::of(lives.iter().map(|it| it.steps() as f64));
         let unevenness = (lengths.width() / lengths.high).min(NEARNESS);
-        lives.iter().all(runs_out) || ends.width() < unevenness / 3.0 * self.range.width()
+        2 * lives.iter().filter(|it| runs_out(it)).count() >= lives.len()
+            || ends.width() < unevenness / 3.0 * self.range.width()
     }
 }
 

@@ -192,7 +192,9 @@ fn a_missed_end_raises_a_doubt_but_a_place_passed_by_chance_does_not() {
         "key: 0 1 1 1 1 | to_exit: 8 6 3 1 0 | to_tree: 6 3 0 2 4",
         "key: 0 1 1 1 1 | to_exit: 9 8 7 7 6 | to_tree: 7 6 5 6 9",
     ];
-    let doubts = propose(logs.map(good).into(), &Choice::default()).unwrap().doubts;
+    let doubts = propose(logs.map(good).into(), &Choice::default())
+        .unwrap()
+        .doubts;
     assert_eq!(doubts.len(), 1, "{doubts:?}");
     assert!(doubts[0].contains("to_exit falls to about 0 in 2 of 3"));
 }

@@ -54,7 +54,10 @@ fn bad_steps_give_a_limit_and_leave_the_rest_a_demonstration() {
 #[test]
 fn a_life_that_ends_without_success_is_a_bad_one() {
     let log = "out: 0 0 1 0 0 | pit: 0 0 0 0 1 | terminated: 0 0 1 0 1 | is_success: 0 0 1 0 0";
-    assert_eq!(wants(&text([good(log)])), ["reach out", "never pit weight 0.1"]);
+    assert_eq!(
+        wants(&text([good(log)])),
+        ["reach out", "never pit weight 0.1"]
+    );
     assert!(refusal([bad(PUSH)]).contains("give at least one demonstration"));
 }
 

@@ -14,7 +14,6 @@ mod check;
 mod interrupt;
 mod lab;
 mod loops;
-mod new_file;
 mod propose;
 mod replay;
 mod report;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use iga_demonstrations::{Choice, Log, check_size, propose};
 use iga_experiments::Error;
 
-use super::new_file::write_new;
 use super::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -53,7 +52,8 @@ pub(super) fn run(arguments: Arguments, context: &Context<'_>) -> Result<Exit, E
         eprintln!("warning: {doubt}");
     }
     if let Some(path) = &arguments.out {
-        write_new(path, &proposal.text).map_err(|cause| Error::at(path, cause))?;
+        iga_learn::create_file(path, proposal.text.as_bytes())
+            .map_err(|cause| Error::at(path, cause))?;
         eprintln!("Wrote {}", path.display());
     }
     context.print(&proposal, proposal.text.trim_end())?;

@@ -11,7 +11,6 @@ use iga_worlds::lab::{Demonstrator, Level, Life};
 use serde::Serialize;
 
 use super::{Choice, Context, Exit};
-use crate::cli::new_file::write_new;
 
 const PUZZLES: u32 = 20;
 
