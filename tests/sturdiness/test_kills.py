@@ -181,6 +181,15 @@ def test_a_folder_that_could_not_be_filled_can_be_used_again(tmp_path):
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
 
 
+def test_what_a_kill_left_half_written_is_cleared_away(samples):
+    command = [sys.executable, "-m", "iga", "train", "depot", "--no-wants", "--steps", "1"]
+    Path("made/.tmpABCDEF").mkdir(parents=True)
+    shutil.copy("stopped/run.toml", "made/.tmpABCDEF")
+    shutil.copy("stopped/run.wants", "made")
+    subprocess.run([*command, "--out", "made"], check=True, capture_output=True)
+    assert not {".tmpABCDEF", "run.wants"} & set(os.listdir("made"))
+
+
 @pytest.mark.parametrize(
     "arm",
     [

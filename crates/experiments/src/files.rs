@@ -65,15 +65,17 @@ pub(crate) fn fill(folder: &Path, files: &[(&str, Option<Vec<u8>>)]) -> std::io:
     if is_new {
         return std::fs::rename(&draft, folder);
     }
+    // If a move fails, the draft stays to show whose the moved files are.
+    let draft = draft.keep();
     for (name, bytes) in files {
         let path = folder.join(name);
         match bytes {
-            Some(_) => std::fs::rename(draft.path().join(name), path)?,
+            Some(_) => std::fs::rename(draft.join(name), path)?,
             None if path.exists() => std::fs::remove_file(path)?,
             None => {}
         }
     }
-    Ok(())
+    std::fs::remove_dir(draft)
 }
 
 /// Whether this is a file or folder that a kill left unfinished, going by `tempfile`'s names.
