@@ -5,6 +5,7 @@ mod input;
 mod learning;
 mod text;
 mod twins;
+mod unforeseen;
 mod yard;
 
 use std::sync::LazyLock;
