@@ -1,7 +1,7 @@
 //! A world in which dangerous actions are vetoed.
 
 use iga_learn::Forecaster;
-use iga_worlds::{Action, Frame, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Field, Frame, Observation, Observations, Spec, Step, World, WorldError};
 
 use crate::error::require;
 use crate::trials::choices;
@@ -91,6 +91,10 @@ impl<W: World, M: Model + 'static> World for Flinching<W, M> {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
         added[0] = self.vetoes as f64;
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.world.legend()
     }
 
     fn render(&self) -> Option<Frame> {

@@ -1,6 +1,6 @@
 //! A world whose senses are read from what the agent sees.
 
-use iga_worlds::{Action, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Field, Frame, Observation, Spec, Step, World, WorldError};
 
 use crate::view::View;
 use crate::walk::with_elements;
@@ -86,6 +86,10 @@ impl<W: World> World for Sensed<W> {
 
     fn measure(&self, measures: &mut [f64]) {
         self.world.measure(measures);
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.world.legend()
     }
 
     fn render(&self) -> Option<Frame> {

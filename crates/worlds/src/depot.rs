@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Action, ActionSpace, Ending, Frame, Layout, Observation, Spec, Step, World, WorldError,
+    Action, ActionSpace, Ending, Field, Frame, Layout, Observation, Spec, Step, World, WorldError,
 };
 
 /// A row and a column.
@@ -200,6 +200,18 @@ impl World for Depot {
             ..
         } = self.tally;
         measures.copy_from_slice(&[self.boxes, recharges, needless_recharges, revs].map(f64::from));
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        let cells: Vec<String> = (0..ROWS * COLUMNS).map(|cell| cell.to_string()).collect();
+        vec![
+            Field {
+                values: cells,
+                ..Field::new("cell", [0], &[])
+            },
+            Field::new("hand", [1], &["nothing", "box"]),
+            Field::new("charge", [2], &[]),
+        ]
     }
 
     fn render(&self) -> Option<Frame> {

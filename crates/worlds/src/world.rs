@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Frame, Observation, Spec};
+use crate::{Action, Field, Frame, Observation, Spec};
 
 /// Why a world could not go on. Users' worlds keep their own error types.
 pub type WorldError = Box<dyn std::error::Error + Send + Sync>;
@@ -55,6 +55,11 @@ pub trait World: Send {
     /// Writes this life's value so far for each of [`Spec::measures`].
     fn measure(&self, _measures: &mut [f64]) {}
 
+    /// What the symbols of an observation mean, the plainest fields first.
+    fn legend(&self) -> Vec<Field> {
+        Field::unnamed(&self.spec().layout)
+    }
+
     /// A picture for people, if the world can draw itself.
     fn render(&self) -> Option<Frame> {
         None
@@ -92,6 +97,9 @@ impl<W: World + ?Sized> World for Box<W> {
     }
     fn measure(&self, measures: &mut [f64]) {
         (**self).measure(measures);
+    }
+    fn legend(&self) -> Vec<Field> {
+        (**self).legend()
     }
     fn render(&self) -> Option<Frame> {
         (**self).render()

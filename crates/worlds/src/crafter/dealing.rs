@@ -2,7 +2,7 @@
 
 use super::Crafter;
 use super::rules::Item;
-use crate::{Action, Ending, Frame, Observation, Spec, Step, World, WorldError};
+use crate::{Action, Ending, Field, Frame, Observation, Spec, Step, World, WorldError};
 
 /// A [`Crafter`] that sets every counter to a random digit after each step.
 ///
@@ -47,6 +47,10 @@ impl World for Dealing {
 
     fn measure(&self, measures: &mut [f64]) {
         self.0.measure(measures);
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.0.legend()
     }
 
     fn render(&self) -> Option<Frame> {

@@ -44,7 +44,7 @@ pub use self::scene::{Scene, SceneError};
 pub use self::symbols::{Sight, THINGS};
 use self::terrain::Terrain;
 use crate::{
-    Action, ActionSpace, Ending, Frame, Layout, Observation, Spec, Step, World, WorldError,
+    Action, ActionSpace, Ending, Field, Frame, Layout, Observation, Spec, Step, World, WorldError,
     derive_seed,
 };
 
@@ -207,6 +207,14 @@ impl World for Crafter {
 
     fn measure(&self, measures: &mut [f64]) {
         self.life.record.measure(&self.life.player, measures);
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        if self.pixels {
+            Vec::new()
+        } else {
+            symbols::legend()
+        }
     }
 
     fn render(&self) -> Option<Frame> {

@@ -3,6 +3,7 @@
 use super::life::Life;
 use super::map::{Direction, VIEW_CELLS, VIEW_WIDTH};
 use super::rules::{FULL, ITEMS};
+use crate::Field;
 
 /// What a cell of the view can show, by symbol. `void` lies beyond the map's edge.
 #[rustfmt::skip]
@@ -20,6 +21,19 @@ pub(super) fn sizes() -> Vec<u16> {
     sizes.extend([Direction::ALL.len() as u16, 2, DAYLIGHT_LEVELS.into()]);
     sizes.extend([FULL as u16 + 1; ITEMS.len()]);
     sizes
+}
+
+/// What the symbols are called.
+pub(super) fn legend() -> Vec<Field> {
+    let mut fields = vec![
+        Field::new("faced", [VIEW_CELLS], &THINGS),
+        Field::new("facing", [VIEW_CELLS + 1], &["left", "right", "up", "down"]),
+        Field::new("body", [VIEW_CELLS + 2], &["awake", "asleep"]),
+        Field::new("view", 0..VIEW_CELLS, &THINGS),
+    ];
+    let amounts = ["daylight"].into_iter().chain(ITEMS).zip(VIEW_CELLS + 3..);
+    fields.extend(amounts.map(|(name, place)| Field::new(name, [place], &[])));
+    fields
 }
 
 /// What a player sees, in this Crafter or in another.

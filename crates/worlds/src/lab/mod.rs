@@ -24,6 +24,7 @@ mod demonstrator;
 mod ego;
 mod episode;
 mod error;
+mod legend;
 mod level;
 mod life;
 mod objects;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::picture::TILE;
 use super::{Act, Life, Role};
 use crate::{
-    Action, ActionSpace, Ending, Frame, ImageShape, Layout, Observation, Spec, Step, World,
+    Action, ActionSpace, Ending, Field, Frame, ImageShape, Layout, Observation, Spec, Step, World,
     WorldError, vectorised,
 };
 
@@ -164,6 +164,10 @@ impl World for Lab {
         measures.copy_from_slice(
             &[Ending::Success, Ending::Death].map(|it| f64::from(ending == Some(it))),
         );
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        super::legend::fields(self.view, self.life.settings().level.side())
     }
 
     fn render(&self) -> Option<Frame> {
