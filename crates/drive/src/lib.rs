@@ -52,6 +52,6 @@ pub use score::{RowError, Score, WantScore};
 pub use ticks::in_whole_ticks;
 pub use trace::{Event, EventKind, TRACE_LEN};
 pub use wants::{
-    Bounds, Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Verb, Want, Wants, WantsError,
-    did_you_mean, quote_sense,
+    Bounds, Change, Count, Edit, MAX_NUMBER, MAX_TEXT_BYTES, MAX_WANTS, Occasion, Verb, Want,
+    Wants, WantsError, did_you_mean, quote_sense,
 };

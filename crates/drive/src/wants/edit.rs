@@ -16,6 +16,13 @@ impl Edit {
     /// Reads the lines.
     pub fn parse(text: &str) -> Result<Self, WantsError> {
         let lines = parse(text, "edit")?;
+        if let Some(count) = lines.counts.first() {
+            return Err(count.mistake(
+                "count",
+                "an edit cannot define a counter, since senses are frozen within a life",
+                "put this line in the wants that the next lives start with",
+            ));
+        }
         if lines.is_empty() && lines.bands.is_empty() {
             return Err(WantsError::general(
                 "the edit is empty",
@@ -141,6 +148,7 @@ impl Wants {
         let mut rest = Self {
             bands: self.bands.clone(),
             wants: Vec::new(),
+            counts: self.counts.clone(),
         };
         let (mut parent_dropped, mut chain_cut) = (false, false);
         for want in self.iter() {

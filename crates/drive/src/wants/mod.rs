@@ -1,5 +1,6 @@
 //! The wants language: what a line means, apart from any life.
 
+mod count;
 mod edit;
 mod error;
 mod explain;
@@ -15,6 +16,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use count::{Change, Count, Occasion};
 pub use edit::Edit;
 use error::Source;
 pub use error::{WantsError, did_you_mean};
@@ -42,6 +44,7 @@ pub const MAX_NUMBER: f64 = 1e100;
 pub struct Wants {
     pub(crate) bands: Vec<Band>,
     pub(crate) wants: Vec<Want>,
+    counts: Vec<Count>,
 }
 
 impl Wants {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::error::{Source, WantsError};
 use super::words::Words;
-use super::{Band, Condition, Growth, MAX_TEXT_BYTES, MAX_WANTS, Range, Rungs, Verb, Want, Wants};
+use super::{
+    Band, Condition, Count, Growth, MAX_TEXT_BYTES, MAX_WANTS, Range, Rungs, Verb, Want, Wants,
+};
 
 const MAX_CONFIRM: u64 = 1_000;
 const MAX_CONDITIONS: usize = 64;
@@ -39,7 +41,10 @@ pub(super) fn parse(text: &str, origin: &str) -> Result<Wants, WantsError> {
         if words.is_done() {
             continue;
         }
-        match words.choose(&["keep", "via", "grow", "reach", "then", "never", "band"])? {
+        match words.choose(&[
+            "keep", "via", "grow", "reach", "then", "never", "band", "count",
+        ])? {
+            "count" => wants.counts.push(Count::parse(&mut words, &wants.counts)?),
             "band" => band = declare_band(&mut words, &mut wants.bands)?,
             first => wants.push(want(&mut words, first, band.clone())?)?,
         }

@@ -16,6 +16,13 @@ impl Wants {
     pub fn resolve<S: AsRef<str>>(&self, offered: &[S]) -> Result<Self, WantsError> {
         let offered: Vec<&str> = offered.iter().map(AsRef::as_ref).collect();
         let exact: HashSet<&str> = offered.iter().copied().collect();
+        if let Some(count) = (self.counts.iter()).find(|it| !exact.contains(it.name.as_str())) {
+            return Err(count.mistake(
+                &count.name,
+                format!("nothing counts `{}` here", count.name),
+                "training counts it; elsewhere, wrap the environment in `iga.discovery.Counted` first",
+            ));
+        }
         let mut lines = self.wants.clone();
         let mut named: HashSet<(Verb, Sense)> = HashSet::new();
         for (want, written) in lines
@@ -34,6 +41,7 @@ impl Wants {
         let mut resolved = Self {
             bands: self.bands.clone(),
             wants: Vec::new(),
+            counts: self.counts.clone(),
         };
         for want in lines {
             if !want.has_pattern() {
@@ -54,6 +62,7 @@ impl Wants {
                 }
             }
         }
+        resolved.check_counted()?;
         Ok(resolved)
     }
 }

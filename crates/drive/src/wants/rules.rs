@@ -13,6 +13,7 @@ impl Wants {
             check_want(want)?;
             previous = Some(want);
         }
+        self.check_counted()?;
         Ok(self)
     }
 }

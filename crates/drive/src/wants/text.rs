@@ -128,6 +128,7 @@ impl Display for Band {
 
 impl Display for Wants {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        (self.counts.iter()).try_for_each(|count| writeln!(f, "{count}"))?;
         let mut current = &None;
         for want in self.iter() {
             if want.band != *current {
