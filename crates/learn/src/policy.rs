@@ -80,6 +80,19 @@ impl Policy {
         &self.actions
     }
 
+    /// A copy that reads `added` more numbers after its own, and ignores them until it learns.
+    pub fn widened(&self, added: usize) -> Result<Self, Error> {
+        let widen = |normaliser: &Normaliser| {
+            Normaliser::new([normaliser.moments(), &vec![Moments::default(); added]].concat())
+        };
+        Ok(Self {
+            network: self.network.widened(added)?,
+            normaliser: self.normaliser.as_ref().map(widen),
+            sizes: self.sizes,
+            actions: self.actions.clone(),
+        })
+    }
+
     /// The policy as a safetensors file, with its shapes and a version in the metadata.
     pub fn to_bytes(&self) -> Vec<u8> {
         storage::write(KIND, self.header(), self.network.tensors())

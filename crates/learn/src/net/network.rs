@@ -180,6 +180,18 @@ impl Network {
         Ok(network)
     }
 
+    /// The same function of observations that have `added` more numbers at their end.
+    pub fn widened(&self, added: usize) -> Result<Self, Error> {
+        let mut shape = self.shape.clone();
+        shape.layout.numbers += added;
+        let outputs = self.layers.last().map_or(0, |layer| layer.outputs);
+        let mut network = Self::plan(shape, outputs, self.free.len())?;
+        // The table comes last, and the numbers' rows come last in it.
+        network.parameters = Floats::zeros(network.table.end);
+        network.parameters[..self.table.end].copy_from_slice(&self.parameters);
+        Ok(network)
+    }
+
     pub fn tensors(&self) -> Vec<Tensor<'_>> {
         (self.parts().into_iter())
             .map(|(name, shape, place)| Tensor {
