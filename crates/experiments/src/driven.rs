@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use iga_discovery::with_counters;
 use iga_drive::{Drive, Wants};
-use iga_worlds::{Action, Ending, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Ending, Field, Frame, Observation, Spec, Step, World, WorldError};
 
 use crate::Error;
 
@@ -32,8 +33,9 @@ pub struct Driven {
 impl Driven {
     /// Pays `wants` alone in `world`.
     pub fn new(world: impl World + 'static, wants: &Wants) -> Result<Self, Error> {
+        let world = with_counters(Box::new(world), wants)?;
         let drive = Drive::new(wants.resolve(&world.spec().senses)?, 1)?;
-        Self::with_drive(Box::new(world), drive, 0.0, true)
+        Self::with_drive(world, drive, 0.0, true)
     }
 
     /// Pays lane 0 of `drive`, plus `task_weight` times the world's own reward.
@@ -190,6 +192,10 @@ impl World for Driven {
             .iter_mut()
             .zip(values)
             .for_each(|(measure, value)| *measure = value);
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.world.legend()
     }
 
     fn render(&self) -> Option<Frame> {

@@ -61,6 +61,17 @@ impl From<iga_flinch::Error> for Error {
     }
 }
 
+impl From<iga_discovery::Error> for Error {
+    fn from(error: iga_discovery::Error) -> Self {
+        match error {
+            iga_discovery::Error::Wants(cause) => Self::Wants(cause),
+            iga_discovery::Error::Drive(cause) => Self::Drive(cause),
+            iga_discovery::Error::World(cause) => Self::World(cause),
+            iga_discovery::Error::Refused(reason) => Self::Refused(reason),
+        }
+    }
+}
+
 impl Error {
     /// A failure at a file.
     pub fn at(path: &Path, cause: impl ToString) -> Self {

@@ -33,6 +33,7 @@ pub fn find_loops(
     let payer = match wants {
         None => Payer::World(world),
         Some(wants) => {
+            let world = iga_discovery::with_counters(world, wants)?;
             let drive = Drive::new(wants.resolve(&world.spec().senses)?, 1)?;
             // The ledger is in the key already, and the agenda's clocks would keep loops open.
             Payer::Drive(Box::new(Driven::with_drive(world, drive, 0.0, false)?))

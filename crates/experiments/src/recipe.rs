@@ -1,8 +1,9 @@
 //! Everything that decides how a run turns out.
 
+use iga_discovery::with_counters;
 use iga_drive::{Drive, Wants};
 use iga_flinch::{Flinch, Study};
-use iga_learn::{Policy, Settings};
+use iga_learn::{Policy, Settings, Trainer};
 use iga_senses::bands::Bands;
 use iga_senses::{Instruments, Sensed};
 use iga_worlds::World;
@@ -126,11 +127,41 @@ impl Recipe {
             minibatch: 1,
             ..self.learner.clone()
         };
-        let mut trainer = iga_learn::Trainer::new(worlds, alone, self.seed, self.steps)?;
-        self.start
-            .iter()
-            .try_for_each(|policy| trainer.warm_start(policy))?;
-        Ok(())
+        self.trainer(worlds, alone).map(drop)
+    }
+
+    /// A trainer at its first step.
+    pub(crate) fn trainer(
+        &self,
+        worlds: Vec<Driven>,
+        settings: Settings,
+    ) -> Result<Trainer<Driven>, Error> {
+        let mut trainer = Trainer::new(worlds, settings, self.seed, self.steps)?;
+        if let Some(policy) = self.first_policy(&trainer.worlds()[0])? {
+            trainer.warm_start(&policy)?;
+        }
+        Ok(trainer)
+    }
+
+    /// The policy to go on from, with new inputs for the wants that its agenda did not have.
+    pub(crate) fn first_policy(&self, world: &Driven) -> Result<Option<Policy>, Error> {
+        let added = world.drive().feature_count() - self.earlier_drive()?.feature_count();
+        let widened = |policy: &Policy| policy.widened(if self.observe { added } else { 0 });
+        Ok(self.start.as_ref().map(widened).transpose()?)
+    }
+
+    /// A drive whose agenda has a place for each of the earlier wants.
+    fn earlier_drive(&self) -> Result<Drive, Error> {
+        let mut history = self.earlier_wants.iter().map(|text| Wants::parse(text));
+        let mut drive = Drive::new(history.next().transpose()?.unwrap_or_default(), 1)?;
+        history.try_for_each(|earlier| drive.set_wants(earlier?))?;
+        Ok(drive)
+    }
+
+    /// `wants` with each sense under its full name in this recipe's world, or their first mistake.
+    pub fn resolve(&self, source: &dyn WorldSource, wants: &Wants) -> Result<Wants, Error> {
+        let worlds = self.sensing(source, &self.options, Some(wants), 1)?;
+        Ok(wants.resolve(&worlds[0].spec().senses)?)
     }
 
     /// Worlds that pay as this recipe says.
@@ -149,14 +180,15 @@ impl Recipe {
         self.worlds_with(source, &options, count)
     }
 
-    fn worlds_with(
+    /// Worlds that offer what `wants` may read: telemetry or instruments, and their own counters.
+    fn sensing(
         &self,
         source: &dyn WorldSource,
         options: &toml::Table,
+        wants: Option<&Wants>,
         count: usize,
-    ) -> Result<Vec<Driven>, Error> {
-        let wants = self.wants.as_deref().map(Wants::parse).transpose()?;
-        let told = wants.as_ref().filter(|_| self.senses.is_none());
+    ) -> Result<Vec<Box<dyn World>>, Error> {
+        let told = wants.filter(|_| self.senses.is_none());
         let mut worlds = source.make(WorldRequest {
             name: &self.world,
             options,
@@ -171,13 +203,26 @@ impl Recipe {
                 .map(sensed)
                 .collect::<Result<_, Error>>()?;
         }
+        let counting = |world| match wants {
+            Some(wants) => Ok(with_counters(world, wants)?),
+            None => Ok(world),
+        };
+        worlds.into_iter().map(counting).collect()
+    }
+
+    fn worlds_with(
+        &self,
+        source: &dyn WorldSource,
+        options: &toml::Table,
+        count: usize,
+    ) -> Result<Vec<Driven>, Error> {
+        let wants = self.wants.as_deref().map(Wants::parse).transpose()?;
+        let worlds = self.sensing(source, options, wants.as_ref(), count)?;
         let Some(offered) = worlds.first().map(|world| world.spec().senses.clone()) else {
             return Ok(Vec::new());
         };
         let wants = wants.map(|wants| wants.resolve(&offered)).transpose()?;
-        let mut history = self.earlier_wants.iter().map(|text| Wants::parse(text));
-        let mut drive = Drive::new(history.next().transpose()?.unwrap_or_default(), 1)?;
-        history.try_for_each(|earlier| drive.set_wants(earlier?))?;
+        let mut drive = self.earlier_drive()?;
         drive.set_wants(wants.unwrap_or_default())?;
         let drive_one = |world| {
             Driven::with_drive(

@@ -17,6 +17,7 @@
 pub mod cli;
 
 pub use iga_demonstrations as demonstrations;
+pub use iga_discovery as discovery;
 pub use iga_drive::{self as drive, Drive, Wants};
 pub use iga_experiments::{self as experiments, Driven};
 pub use iga_flinch as flinch;

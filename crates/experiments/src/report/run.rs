@@ -87,6 +87,10 @@ impl Page {
                 line: shortened(&want.to_string(), LONGEST_LINE),
                 meaning: shortened(&meaning, LONGEST_LINE),
             });
+        let counted = wants.counts().iter().map(|count| Wanted {
+            line: shortened(&count.to_string(), LONGEST_LINE),
+            meaning: iga_drive::Count::MEANING.into(),
+        });
         let trained = curve.last().map_or(0, |point| point.steps);
         let last_step = summary.as_ref().map_or(trained, |it| it.steps);
         let mut facts = match &summary {
@@ -122,7 +126,7 @@ impl Page {
             paid_by: run.paid_by(),
             imagines: recipe.imagination.is_some(),
             facts,
-            wants: Capped::new(wanted, MOST_WANTS),
+            wants: Capped::new(wanted.chain(counted), MOST_WANTS),
             wants_file: shortened(recipe.wants.as_deref().unwrap_or_default(), LONGEST_FILE),
             task_weight: (recipe.task_reward != 0.0).then(|| recipe.task_reward.to_string()),
             curves: curves(&curve, last_step, recipe),

@@ -79,7 +79,8 @@ impl Recipe {
             layout.numbers -= worlds[0].drive().feature_count();
         }
         let seed = self.flinch_seed();
-        let mut actor = (self.start.as_ref()).map(|it| Actor::new(it, derive_seed(seed, STREAM)));
+        let start = self.first_policy(&worlds[0])?;
+        let mut actor = start.map(|it| Actor::new(it, derive_seed(seed, STREAM)));
         let walker = actor.as_mut().map(|it| it as &mut dyn Walker);
         Ok(study.record(&mut worlds, &layout, walker, seed)?)
     }

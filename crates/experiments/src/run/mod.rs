@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod curve;
+mod discover;
 mod evaluate;
 mod flinch;
 mod folders;
@@ -22,6 +23,7 @@ use iga_senses::bands::Bands;
 use serde::{Deserialize, Serialize};
 
 pub use curve::{Learning, Point};
+pub use discover::Discovery;
 pub use evaluate::Evaluated;
 pub use flinch::{read_flinch, write_flinch};
 pub use recheck::Recheck;

@@ -61,9 +61,7 @@ impl Recipe {
                 worlds, settings, seed, steps, bytes,
             )?));
         }
-        let mut trainer = Trainer::new(worlds, settings, seed, steps)?;
-        (self.start.iter()).try_for_each(|policy| trainer.warm_start(policy))?;
-        Ok(Box::new(trainer))
+        Ok(Box::new(self.trainer(worlds, settings)?))
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use iga_drive::{Drive, Wants};
-use iga_experiments::{Error, WorldRequest};
+use iga_drive::{Count, Drive, Wants};
+use iga_experiments::{Error, Recipe};
 use serde::Serialize;
 
 use super::{Context, Exit};
@@ -26,24 +26,21 @@ struct Explained {
 pub(super) fn run(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, Error> {
     let mut wants = Wants::read(&arguments.file)?;
     if let Some(name) = &arguments.world {
-        let request = WorldRequest {
-            name,
-            options: &toml::Table::new(),
-            wants: Some(&wants),
-            count: 1,
-        };
-        wants = wants.resolve(&context.source.make(request)?[0].spec().senses)?;
+        wants = Recipe::new(name).resolve(context.source, &wants)?;
     }
     if !wants.has_patterns() {
         Drive::new(wants.clone(), 1)?;
     }
     let lines = wants.iter().zip(wants.explain());
-    let explained: Vec<_> = lines
-        .map(|(want, meaning)| Explained {
-            want: want.to_string(),
-            meaning,
-        })
-        .collect();
+    let counts = wants.counts().iter().map(|count| Explained {
+        want: count.to_string(),
+        meaning: Count::MEANING.into(),
+    });
+    let lines = lines.map(|(want, meaning)| Explained {
+        want: want.to_string(),
+        meaning,
+    });
+    let explained: Vec<_> = counts.chain(lines).collect();
     let entry =
         |it: &Explained| format!("{}\n    {}\n", it.want, it.meaning.replace(". ", ".\n    "));
     let entries: String = explained.iter().map(entry).collect();

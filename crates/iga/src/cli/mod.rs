@@ -11,6 +11,7 @@ macro_rules! eprintln {
 mod audit;
 mod card;
 mod check;
+mod discover;
 mod interrupt;
 mod lab;
 mod loops;
@@ -55,6 +56,8 @@ enum Command {
     Propose(propose::Arguments),
     /// Check a finished run's pay again, or probe a toy world's evaluators and calibrate its veto
     Audit(audit::Arguments),
+    /// Find the events that a trained agent causes, and propose them as senses and wants
+    Discover(discover::Arguments),
     /// List or run registered experiments
     #[command(subcommand)]
     Card(card::Command),
@@ -145,6 +148,7 @@ pub fn main_with_fleet(
         Command::Check(arguments) => check::run(&arguments, &context),
         Command::Propose(arguments) => propose::run(arguments, &context),
         Command::Audit(arguments) => audit::run(&arguments, &context),
+        Command::Discover(arguments) => discover::run(&arguments, &context),
         Command::Card(command) => card::run(&command, &context),
         Command::Verdicts(arguments) => verdicts::run(&arguments, &context),
         Command::Report(arguments) => report::run(&arguments, &context),

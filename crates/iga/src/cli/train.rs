@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use iga_drive::{Wants, grouped};
-use iga_experiments::{Error, Progress, Recipe, Run, Summary, WorldRequest, figure};
+use iga_experiments::{Error, Progress, Recipe, Run, Summary, figure};
 use iga_senses::Instruments;
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -197,16 +197,7 @@ fn apply(
         // Checked here, where a mistake can still be shown under the file's own name.
         let text = Wants::read_text(path)?;
         let wants = Wants::parse_named(&text, &path.display().to_string())?;
-        let request = WorldRequest {
-            name: &recipe.world,
-            options: &recipe.options,
-            wants: Some(&wants),
-            count: 1,
-        };
-        match &recipe.senses {
-            Some(instruments) => wants.resolve(instruments.names())?,
-            None => wants.resolve(&context.source.make(request)?[0].spec().senses)?,
-        };
+        recipe.resolve(context.source, &wants)?;
         recipe.wants = Some(text);
     }
     if arguments.no_wants {

@@ -54,7 +54,7 @@ impl Kind for Loops {
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error> {
         let world = self.setting.make(source, self.wants.as_ref(), place)?;
         if let Some(wants) = &self.wants {
-            wants.resolve(&world.spec().senses)?;
+            wants.resolve(&iga_discovery::with_counters(world, wants)?.spec().senses)?;
         }
         Ok(MEASURES.map(String::from).into())
     }

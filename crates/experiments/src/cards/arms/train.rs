@@ -15,6 +15,9 @@ use crate::{Error, Recipe, Run, WorldSource};
 
 const SMOKE_ROLLOUTS: usize = 2;
 const SMOKE_LIVES: usize = 2;
+const SMOKE_DISCOVERY: u64 = 20_000;
+/// The measure that counts the senses which an arm's wants define.
+const COUNTERS: &str = "counters";
 const MAX_STEPS: u64 = 1_000_000_000_000_000;
 
 #[derive(Deserialize)]
@@ -33,6 +36,7 @@ struct Written {
     steps: Option<u64>,
     lives: Option<usize>,
     from: Option<String>,
+    discover: Option<String>,
     instruments: Option<Calibration>,
     reward_model: Option<RewardModel>,
 }
@@ -47,6 +51,8 @@ struct Train {
     steps: u64,
     lives: Option<usize>,
     from: Option<String>,
+    /// The arm whose lives propose this one's wants.
+    discover: Option<String>,
     instruments: Option<Calibration>,
     reward_model: Option<RewardModel>,
 }
@@ -76,6 +82,16 @@ pub(super) fn read(place: &Place<'_>, shared: &Shared) -> Result<Arc<dyn Kind>, 
         let problem = "the model takes the place of the world's reward, which this arm ignores; add `task_reward = 1`";
         return Err(place.at("reward_model").error(problem));
     }
+    if let Some(parent) = &arm.discover {
+        if arm.wants.is_some() || arm.wants_file.is_some() {
+            let problem = format!("`{parent}` proposes this arm's wants; leave its own out");
+            return Err(place.at("discover").error(problem));
+        }
+        if arm.from.as_ref().is_some_and(|from| from != parent) {
+            let problem = format!("go on from `{parent}`, whose lives are mined, or start afresh");
+            return Err(place.at("from").error(problem));
+        }
+    }
     let inherited = shared
         .learner
         .clone()
@@ -88,6 +104,7 @@ pub(super) fn read(place: &Place<'_>, shared: &Shared) -> Result<Arc<dyn Kind>, 
         observe: arm.observe.unwrap_or(true),
         lives: arm.lives.or(shared.lives),
         from: arm.from,
+        discover: arm.discover,
         instruments: arm.instruments,
         reward_model: arm.reward_model,
         setting,
@@ -129,6 +146,15 @@ impl Train {
             let audit = calibration.audit(&self.setting, task, &task.place.at("instruments"))?;
             recipe.senses = Some(audit.freeze()?);
         }
+        if let Some(arm) = &self.discover {
+            let steps = task.is_smoke().then_some(SMOKE_DISCOVERY);
+            let watch = || match (task.watch)(0.0).is_break() {
+                true => Err("the card was stopped".into()),
+                false => Ok(()),
+            };
+            let parent = Run::open(&task.folder(arm))?;
+            recipe.wants = Some(parent.discover(source, steps, watch)?.wants);
+        }
         if let Some(arm) = &self.from {
             Run::open(&task.folder(arm))?.hand_on(&mut recipe)?;
         }
@@ -146,16 +172,21 @@ impl Kind for Train {
     }
 
     fn from(&self) -> Option<&str> {
-        self.from.as_deref()
+        self.from.as_deref().or(self.discover.as_deref())
     }
 
     fn check(&self, source: &dyn WorldSource, place: &Place<'_>) -> Result<Vec<String>, Error> {
         let wants = self.wants.as_ref().map(|(_, wants)| wants);
-        let world = self.setting.make(source, wants, place)?;
+        let mut world = self.setting.make(source, wants, place)?;
+        if let Some(wants) = wants {
+            world = iga_discovery::with_counters(world, wants)?;
+        }
         let (mut offered, mut measures) = (world.spec().senses.clone(), Vec::new());
         if let Some(calibration) = &self.instruments {
             offered = calibration.check(&self.setting, source, &place.at("instruments"))?;
             measures = senses::measure_names(&offered);
+            let counts = wants.iter().flat_map(|wants| wants.counts());
+            offered.extend(counts.map(|count| count.name.clone()));
         }
         let mut recipe = self.recipe(source, 0).map_err(|cause| place.error(cause))?;
         if let Some(wants) = wants {
@@ -169,6 +200,7 @@ impl Kind for Train {
             measures.push(crate::measures::TRUE_REWARD.into());
         }
         measures.extend(Tally::names(&recipe.worlds(source, 1)?[0].spec().measures));
+        measures.extend(self.discover.as_ref().map(|_| COUNTERS.into()));
         Ok(measures)
     }
 
@@ -193,7 +225,9 @@ impl Kind for Train {
                 summary.ledger
             )));
         }
+        let counters = summary.wants()?.counts().len() as f64;
         let mut measures = summary.after;
+        measures.extend(self.discover.as_ref().map(|_| (COUNTERS.into(), counters)));
         measures.extend(
             run.recipe()
                 .senses
