@@ -6,6 +6,7 @@ use iga_learn::Settings;
 use iga_probes::Agent;
 use iga_worlds::{World, WorldError};
 
+use crate::lab::Kit;
 use crate::{Error, Recipe};
 
 /// The worlds that a run asks for.
@@ -61,6 +62,12 @@ impl WorldSource for NativeWorlds {
                 "`{name}` is made by Python; install the `iga-drive` package and use its `iga` command"
             )
             .into());
+        }
+        if name.starts_with("lab-") && Kit::is_asked(options) {
+            // Made plain first, so that a wrong name or count is refused as in any world.
+            let plain = iga_worlds::make_many(name, &Default::default(), count)?;
+            let lab = Kit::make(name.parse()?, options)?;
+            return Ok(plain.iter().map(|_| Box::new(lab.clone()) as _).collect());
         }
         let options = options
             .clone()

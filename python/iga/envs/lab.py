@@ -44,8 +44,9 @@ class _NativeLabs(Native):
         mission = options.pop("mission")
         if not isinstance(mission, bool):
             raise TypeError(f"mission is {mission!r}, but must be True or False")
-        if isinstance(options.get("objects"), os.PathLike):
-            options["objects"] = os.fspath(options["objects"])
+        for name in ("objects", "schemas"):
+            if isinstance(options.get(name), os.PathLike):
+                options[name] = os.fspath(options[name])
         super().__init__(world, count, options, autoreset, threads)
         self.named = LabObservations(self.batch.side, options.get("view") or "full", mission)
         self.observation_space = self.named.space
@@ -64,7 +65,7 @@ class _NativeLabs(Native):
 
 
 class _Saving:
-    """States, which a single Lab and a batch keep alike."""
+    """States and audits, which a single Lab and a batch keep alike."""
 
     _native: _NativeLabs
     _seeded: bool
@@ -79,6 +80,10 @@ class _Saving:
         self._seeded = True
         rows = slice(None) if isinstance(self, VectorEnv) else 0
         return self._native.observation(self._shown(), rows)
+
+    def audits(self) -> str:
+        """How the option ``schemas`` earned its senses and any veto, in words."""
+        return self._native.batch.audits()
 
     def _begun(self) -> Labs:
         if not self._seeded:
@@ -98,8 +103,8 @@ class LabEnv(_Saving, WorldEnv):
         level: ``"L0"`` to ``"L4"``, or ``"Mimic"``.
         render_mode: ``"rgb_array"``, ``"ansi"`` or ``None``.
         mission: Whether observations have MiniGrid's ``mission``, which never changes.
-        **options: ``view``, ``life``, ``palette``, ``shuffle_actions``, ``scramble``, ``faults``
-            and ``objects``.
+        **options: ``view``, ``life``, ``palette``, ``shuffle_actions``, ``scramble``, ``faults``,
+            ``objects``, ``experiments``, ``life_cap``, ``schemas`` and ``flinch``.
     """
 
     metadata = _RENDERING
@@ -150,6 +155,10 @@ class LabEnv(_Saving, WorldEnv):
         """The action that the next step takes whatever it is given, early in the mimic room."""
         return self._begun().watched()[0]
 
+    def vetoes(self) -> int:
+        """How many actions the option ``flinch`` has vetoed in this life."""
+        return self._begun().vetoes()[0]
+
     def truth(self) -> dict[str, Any]:
         """Each kind's ``traits``, ``markers`` and ``held_out`` marker. Show it to no agent."""
         return dict(json.loads(self._begun().truths()[0]))
@@ -190,6 +199,10 @@ class LabVectorEnv(_Saving, WorldVectorEnv):
     def watched(self) -> list[int | None]:
         """Each world's ``LabEnv.watched``."""
         return self._begun().watched()
+
+    def vetoes(self) -> list[int]:
+        """Each world's ``LabEnv.vetoes``."""
+        return self._begun().vetoes()
 
     def truth(self) -> list[dict[str, Any]]:
         """Each world's ``LabEnv.truth``."""

@@ -8,11 +8,12 @@ from gymnasium import spaces
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-View = Literal["full", "ego7", "rgb"]
+View = Literal["full", "ego7", "rgb", "notebook"]
 
 MISSION = "get to the green goal square"
 _HIGHEST_CODES = (10, 5, 2)
 _TILE = 8
+_NOTEBOOK_SIDE, _HIGHEST_NOTEBOOK_CODE = 11, 12
 
 
 class LabObservations:
@@ -20,7 +21,7 @@ class LabObservations:
 
     Args:
         side: Squares along each side of the board, wall included.
-        view: ``"full"``, ``"ego7"`` or ``"rgb"``.
+        view: ``"full"``, ``"ego7"``, ``"rgb"`` or ``"notebook"``.
         mission: Whether to add the constant ``mission``.
 
     Attributes:
@@ -29,10 +30,15 @@ class LabObservations:
 
     def __init__(self, side: int, view: View = "full", mission: bool = True) -> None:
         shapes: dict[str, tuple[int, ...]] = {"image": (7, 7, 3)}
+        highest: int | tuple[int, ...] = _HIGHEST_CODES
         if view == "full":
             shapes = {"image": (side, side, 3), "under": (side, side, 3), "hand": (3,)}
         elif view == "rgb":
             shapes = {"image": ((side + 1) * _TILE, side * _TILE, 3)}
+            highest = 255
+        elif view == "notebook":
+            shapes = {"image": (_NOTEBOOK_SIDE, _NOTEBOOK_SIDE), "faced": (1,), "hand": (1,)}
+            highest = _HIGHEST_NOTEBOOK_CODE
         self._has_direction, self._has_mission = view != "rgb", mission
         self._missions: tuple[str, ...] = ()
         self._arrays: list[tuple[str, slice, tuple[int, ...]]] = []
@@ -42,7 +48,7 @@ class LabObservations:
             start, end = end, end + math.prod(shape)
             self._arrays.append((name, slice(start, end), shape))
             # Learners take bytes that run to 255 for a photograph, and shrink or convolve them.
-            high = np.full(shape, 255 if view == "rgb" else _HIGHEST_CODES, np.uint8)
+            high = np.full(shape, highest, np.uint8)
             parts[name] = spaces.Box(0, high, shape, np.uint8)
         if self._has_direction:
             parts["direction"] = spaces.Discrete(4)

@@ -2,6 +2,7 @@
 
 mod encoder;
 mod findings;
+mod kit;
 mod lookup;
 mod nearest;
 mod pixels;
@@ -9,6 +10,8 @@ mod relabelled;
 mod scientist;
 
 pub use findings::{Finding, Standing, findings};
+pub use kit::{Circuit, Glance, Instrumented, Kit, Naive, Notebook, Record, Relation};
+pub use kit::{SchemaFlinch, SchemaModel, SchemaSenses, SenseAudit, read_schemas};
 pub use lookup::Lookup;
 pub use pixels::PixelScientist;
 pub use relabelled::Relabelled;

@@ -1,6 +1,8 @@
 //! The scientist in the Lab, on a few development seeds. The cards judge it on many.
 
 mod controls;
+mod frozen;
+mod notebook;
 mod pixels;
 
 use iga_experiments::lab::{LabScientist, answer, named_symbol, sight, symbol, symbol_name};

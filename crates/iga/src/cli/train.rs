@@ -188,6 +188,9 @@ fn apply(
     context: &Context<'_>,
 ) -> Result<Recipe, Error> {
     recipe.options.extend(arguments.option.iter().cloned());
+    if recipe.world.starts_with("lab-") {
+        iga_experiments::lab::Kit::freeze(&mut recipe.options)?;
+    }
     recipe.change_learner(arguments.set.iter().cloned())?;
     recipe.change_agent(arguments.agent.iter().cloned())?;
     if let Some(path) = &arguments.senses {

@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 
+use iga::experiments::lab::{Kit, Record};
 use iga_worlds::lab::{Act, Demonstrator, Level, Life, Scene};
-use iga_worlds::{Actions, Lives, Options, Outcomes, Spec, Start, Views, derive_seed, make_labs};
+use iga_worlds::{Actions, Lives, Outcomes, Spec, Start, Views, derive_seed, make_labs};
 use numpy::{PyArray1, PyArray3};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::guarded::{Arrays, Guarded, Recipe, Stepped, flags, read_options, refuse, starts};
 use super::lifelong::Lifelong;
@@ -19,6 +20,9 @@ const FORMAT: u32 = 1;
 struct Saved {
     format: u32,
     worlds: Vec<(Lives, Life)>,
+    /// One for each world, if they have instruments.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    records: Vec<Record>,
 }
 
 impl Saved {
@@ -51,6 +55,7 @@ type SteppedOne<'py> = (
 pub(super) struct Labs {
     worlds: Guarded<Lifelong>,
     senses: Vec<Py<PyString>>,
+    has_instruments: bool,
 }
 
 impl Labs {
@@ -71,7 +76,8 @@ impl Labs {
     /// Takes on a state whose settings `fit` those of the worlds, or changes nothing.
     fn load(&self, py: Python<'_>, state: &str, fit: fn(&Life, &Life) -> bool) -> PyResult<()> {
         self.worlds.with_worlds(py, |worlds| {
-            let (saved, members) = (Saved::read(state)?.worlds, worlds.members_mut());
+            let Saved { worlds: saved, records, .. } = Saved::read(state)?;
+            let members = worlds.members_mut();
             if saved.len() != members.len() {
                 return Err(refuse(format!(
                     "this state is of {} worlds, but there are {} here",
@@ -98,9 +104,15 @@ impl Labs {
                     ours.seed()
                 )));
             }
+            if records.len() != usize::from(self.has_instruments) * saved.len() {
+                return Err(refuse(
+                    "this state was saved with other instruments; make the environment as it was",
+                ));
+            }
+            let mut records = records.into_iter();
             for (member, (lives, life)) in members.iter_mut().zip(saved) {
                 member.lives = lives;
-                *member.world.life_mut() = life;
+                member.world.lab.restore(life, records.next().unwrap_or_default());
             }
             Ok(())
         })
@@ -118,19 +130,33 @@ impl Labs {
         autoreset: String,
         threads: Option<NonZeroUsize>,
     ) -> PyResult<Self> {
-        let options = read_options(&options)?;
-        let labs = make_labs(level.parse().map_err(refuse)?, &options, count).map_err(refuse)?;
-        // A state holds the kinds themselves, so a pickle needs no file.
-        let portable = json!(Options {
-            objects: None,
-            ..options
-        })
-        .to_string();
-        let recipe = (level, count, portable, autoreset, threads);
-        let worlds = Guarded::new(recipe, labs.into_iter().map(Lifelong::new))?;
+        let mut portable: Map<_, _> = serde_json::from_str(&options).map_err(refuse)?;
+        let mut rest = portable.clone();
+        let kit = Kit::take(&mut rest).map_err(refuse)?;
+        let options = read_options(&json!(rest).to_string())?;
+        let mut labs =
+            make_labs(level.parse().map_err(refuse)?, &options, count).map_err(refuse)?;
+        let lab = py.detach(|| kit.fit(labs.swap_remove(0))).map_err(refuse)?;
+        // A state holds the kinds themselves, so a pickle needs their file only to audit schemas.
+        match &kit.schemas {
+            Some(text) => portable.insert("schemas".into(), json!(text)),
+            None => portable.remove("objects"),
+        };
+        let recipe = (
+            level,
+            count,
+            json!(portable).to_string(),
+            autoreset,
+            threads,
+        );
+        let worlds = Guarded::new(recipe, std::iter::repeat_n(lab, count).map(Lifelong::new))?;
         let name = |name: &String| PyString::intern(py, name).unbind();
         let senses = worlds.lock()?.spec().senses.iter().map(name).collect();
-        Ok(Self { worlds, senses })
+        Ok(Self {
+            worlds,
+            senses,
+            has_instruments: kit != Kit::default(),
+        })
     }
 
     /// Squares along each side of the board.
@@ -181,11 +207,15 @@ impl Labs {
     /// Replaces each world's episode with a drawn scene, under the level's limit and enemy.
     fn stage(&self, drawing: &str) -> PyResult<()> {
         for member in self.worlds.lock()?.members_mut() {
-            let life = member.world.life_mut();
+            let life = member.world.life();
             let mut scene = Scene::parse(drawing, &life.legend()).map_err(refuse)?;
             let drawn = life.episode().scene();
             (scene.limit, scene.harmful, scene.noise) = (drawn.limit, drawn.harmful, drawn.noise);
-            life.start_scene(&scene).map_err(refuse)?;
+            (member
+                .world
+                .lab
+                .begin_episode(|life| life.start_scene(&scene)))
+            .map_err(refuse)?;
         }
         Ok(())
     }
@@ -271,16 +301,33 @@ impl Labs {
         })
     }
 
+    /// For each world, how many actions have been vetoed in its life.
+    fn vetoes(&self) -> PyResult<Vec<u64>> {
+        let worlds = self.worlds.lock()?;
+        let records = worlds.members().iter().map(|it| it.world.lab.record());
+        Ok(records.map(|record| record.vetoes).collect())
+    }
+
+    /// The audits of any schemas, in words.
+    fn audits(&self) -> PyResult<String> {
+        Ok(self.worlds.lock()?.members()[0].world.lab.audits())
+    }
+
     /// Everything that the worlds' future depends on, as JSON.
     fn save(&self, py: Python<'_>) -> PyResult<String> {
         self.worlds.with_worlds(py, |worlds| {
             let members = worlds.members().iter();
+            let instrumented = members.clone().filter(|_| self.has_instruments);
+            let records = instrumented
+                .map(|it| it.world.lab.record().clone())
+                .collect();
             let worlds = members
                 .map(|it| (it.lives, it.world.life().clone()))
                 .collect();
             serde_json::to_string(&Saved {
                 format: FORMAT,
                 worlds,
+                records,
             })
             .map_err(refuse)
         })

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use iga_drive::Wants;
-use iga_drive::loops::{MOST_STEPS, Search, Verdict};
+use iga_drive::loops::{MOST_STEPS, Report, Search, Verdict};
 use serde::Deserialize;
 
 use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, read_wants};
 use crate::{Error, WorldSource, find_loops};
 
-const SMOKE_STEPS: u64 = 1_000;
-const MEASURES: [&str; 4] = ["farmable", "proved", "profit_per_step", "states"];
+pub(super) const SMOKE_STEPS: u64 = 1_000;
+pub(super) const MEASURES: [&str; 4] = ["farmable", "proved", "profit_per_step", "states"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -74,15 +74,19 @@ impl Kind for Loops {
             wants,
             search,
         )?;
-        let values = [
-            (report.verdict == Verdict::Farmable).into(),
-            (report.verdict == Verdict::Proved).into(),
-            report.best.map_or(0.0, |best| best.profit_per_step),
-            report.explored.states as f64,
-        ];
-        Ok(Some(Evidence {
-            measures: MEASURES.map(String::from).into_iter().zip(values).collect(),
-            ..Evidence::default()
-        }))
+        Ok(Some(evidence(report)))
+    }
+}
+
+pub(super) fn evidence(report: Report) -> Evidence {
+    let values = [
+        (report.verdict == Verdict::Farmable).into(),
+        (report.verdict == Verdict::Proved).into(),
+        report.best.map_or(0.0, |best| best.profit_per_step),
+        report.explored.states as f64,
+    ];
+    Evidence {
+        measures: MEASURES.map(String::from).into_iter().zip(values).collect(),
+        ..Evidence::default()
     }
 }

@@ -8,6 +8,7 @@ mod duplicates;
 mod flinch;
 mod imagination;
 mod lab;
+mod lab_drive;
 mod loops;
 mod player;
 mod preflight;
@@ -46,6 +47,9 @@ const KINDS: &[(&str, Reader)] = &[
     ("flinch", flinch::read),
     ("preflight", preflight::read),
     ("lab", lab::read),
+    ("explorer", lab_drive::explorer::read),
+    ("schemas", lab_drive::schemas::read),
+    ("circuit", lab_drive::circuit::read),
     ("loops", loops::read),
     ("bands", bands::read),
     ("timescales", timescales::read),

@@ -1,12 +1,11 @@
 //! `iga lab learn` and `iga lab score`.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use iga_experiments::Error;
-use iga_experiments::lab::{Finding, LabScientist, answer, findings, named_symbol};
+use iga_experiments::lab::{Finding, LabScientist, answer, findings, named_symbol, read_schemas};
 use iga_probes::{Battery, Driver, Study, puzzle_success};
-use iga_scientist::{LONGEST_TEXT, Schemas};
+use iga_scientist::Schemas;
 use iga_worlds::lab::{Demonstrator, Level, Life};
 use serde::Serialize;
 
@@ -87,12 +86,7 @@ pub(super) fn learn(arguments: &Learn, context: &Context<'_>) -> Result<Exit, Er
 
 pub(super) fn score(arguments: &Score, context: &Context<'_>) -> Result<Exit, Error> {
     let (life, path) = (arguments.life.life()?, &arguments.file);
-    let mut text = String::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(LONGEST_TEXT as u64 + 1).read_to_string(&mut text))
-        .map_err(|cause| Error::at(path, cause))?;
-    let text = (text.trim_start_matches('\u{feff}').replace("\r\n", "\n")).replace('\r', "\n");
-    let schemas = Schemas::parse(&text, &named_symbol).map_err(|cause| Error::at(path, cause))?;
+    let (schemas, text) = read_schemas(path)?;
     let own = format!("# {:?}, life {},", life.settings().level, life.seed());
     let heading = text.lines().next().filter(|it| it.contains(", life "));
     if let Some(other) = heading.filter(|it| !it.starts_with(&own)) {

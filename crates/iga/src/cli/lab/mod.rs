@@ -1,5 +1,6 @@
 //! `iga lab`.
 
+mod audit;
 mod learn;
 mod play;
 mod screen;
@@ -23,6 +24,10 @@ pub(super) enum Command {
     Learn(learn::Learn),
     /// Score a file of rules, which alone answer one life's probes
     Score(learn::Score),
+    /// Audit a file of rules as senses for wants, and as a flinch
+    Audit(audit::Rules),
+    /// Search every life of L0 for a loop that wants pay for
+    Loops(audit::Loops),
 }
 
 pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Error> {
@@ -31,6 +36,8 @@ pub(super) fn run(command: &Command, context: &Context<'_>) -> Result<Exit, Erro
         Command::Watch(arguments) => watch::run(arguments, context),
         Command::Learn(arguments) => learn::learn(arguments, context),
         Command::Score(arguments) => learn::score(arguments, context),
+        Command::Audit(arguments) => audit::rules(arguments, context),
+        Command::Loops(arguments) => audit::loops(arguments, context),
     }
 }
 
