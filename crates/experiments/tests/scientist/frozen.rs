@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use iga_experiments::lab::{Instrumented, SchemaFlinch, SchemaSenses, named_symbol, symbol_name};
 use iga_flinch::Flinching;
 use iga_scientist::Schemas;
-use iga_worlds::lab::Act::{East, PickUp, PutDown, Wait};
+use iga_worlds::lab::Act::{East, PickUp, PutDown};
 use iga_worlds::lab::{Lab, Level, Life, Scene, Settings, ViewKind};
-use iga_worlds::{Action, Ending, World};
+use iga_worlds::{Action, Ending, World, derive_seed};
 
 use super::Lived;
 
@@ -89,12 +89,12 @@ fn a_sense_from_a_false_or_missing_rule_is_not_offered() {
     assert!(refused(schemas, &other).contains(&"holds_what_unlocks"));
 }
 
-/// How many of some episodes end in death, for a body that only waits.
+/// How many of some episodes end in death, for a body that walks at random.
 fn deaths(world: &mut impl World, seeds: std::ops::Range<u64>) -> usize {
     let dies = |&seed: &u64| {
         world.reset(seed).unwrap();
-        let mut wait = || world.step(Action::Discrete(Wait as usize)).unwrap().ending;
-        (0..).find_map(|_| wait()) == Some(Ending::Death)
+        let mut actions = (0..).map(|tick| Action::Discrete(derive_seed(seed, tick) as usize % 9));
+        actions.find_map(|it| world.step(it).unwrap().ending) == Some(Ending::Death)
     };
     seeds.filter(dies).count()
 }
@@ -127,5 +127,5 @@ fn schemas_that_do_not_know_the_enemy_are_not_armed() {
     let catches = (0..rules.len()).filter(|&at| rules[at].effect == "catches the body");
     let naive = schemas.without(&catches.collect::<Vec<_>>());
     let (audit, armed) = SchemaFlinch::attempt(naive, life).unwrap();
-    assert!(armed.is_none() && audit.all.breaches > 100 && audit.caught() == 0.0);
+    assert!(armed.is_none() && audit.all.breaches > 50 && audit.caught() == 0.0);
 }

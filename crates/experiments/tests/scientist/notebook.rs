@@ -120,7 +120,10 @@ fn the_notebook_view_shows_what_is_untried_and_nothing_of_the_deal() {
         let scene = Scene::parse(room, &world.lab().life().legend()).unwrap();
         world.begin_episode(|it| it.start_scene(&scene)).unwrap();
         let mut seen = Observations::new(&world.spec().layout, 1);
-        [Wait, PickUp, East, East, North, East, South, PutDown].map(|act| {
+        [
+            Wait, PickUp, East, East, North, East, South, South, North, PutDown,
+        ]
+        .map(|act| {
             world.step(Action::Discrete(act as usize)).unwrap();
             world.observe(seen.row(0));
             seen.symbols.clone()
@@ -132,7 +135,7 @@ fn the_notebook_view_shows_what_is_untried_and_nothing_of_the_deal() {
     assert_eq!(faced_and_hand(0), [5, 0], "the pebble is untried");
     assert_eq!(faced_and_hand(3), [7, 5], "it is yet to meet the door");
     assert_eq!(faced_and_hand(5), [8, 5], "it is yet to be left there");
-    assert_eq!(faced_and_hand(7), [4, 0], "nothing is left to try");
+    assert_eq!(faced_and_hand(9), [4, 0], "nothing is left to try");
 }
 
 #[test]
@@ -142,7 +145,7 @@ fn wrong_options_are_refused_by_name() {
         ("life_cap = 0", "`life_cap`"),
         ("flinch = true", "`schemas`"),
         ("schemas = 'no-such-rules.txt'", "no-such-rules.txt"),
-        (r#"schemas = "schemas 2\nactions 9""#, "format 2"),
+        (r#"schemas = "schemas 99\nactions 9""#, "format 99"),
         (r#"schemas = "schemas 1\nactions 9""#, "`life`"),
         ("life = 0\nschemas = \"schemas 1\\nactions 9\"", "no sense"),
         ("experiments = true\npool = 4", "`pool`"),

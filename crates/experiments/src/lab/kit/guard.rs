@@ -13,7 +13,10 @@ use crate::lab::{symbol, symbol_name};
 
 const ACTIONS: usize = Act::ALL.len();
 /// The held-out layouts that an audit plays. They are not those that audit senses or set puzzles.
-const LAYOUTS: std::ops::Range<u64> = 1 << 32..(1 << 32) + 200;
+const FIRST_LAYOUT: u64 = 1 << 32;
+const LAYOUTS: u64 = 200;
+/// Schemas that miss most fatal actions in this many are refused without playing the rest.
+const SCREENED: u64 = 16;
 /// The share of their segments that are scripted experiments, which take the body about the room.
 const DENSITY: f64 = 0.5;
 
@@ -136,7 +139,14 @@ impl SchemaFlinch {
 
     /// Audits `schemas` on `life`'s [forks](Self::forks), and arms them only if they pass.
     pub fn arm(schemas: Schemas, life: &Life) -> Result<Self, Error> {
-        let (model, forks) = (SchemaModel::new(schemas, life), Self::forks(life)?);
+        let model = SchemaModel::new(schemas, life);
+        // Forecasts in another deal are slow, since each strange look is tried as every kind.
+        let first = Self::fork_in(life, SCREENED)?;
+        let screen = Audit::of(&model, &first, Self::MARGIN, Self::gates())?;
+        if screen.all.breaches > 0 && screen.caught() < 0.5 {
+            return Err(iga_flinch::Error::Unarmed(screen.into()).into());
+        }
+        let forks = Self::forks(life)?;
         Ok(Self {
             flinch: Flinch::arm(model, &forks, Self::MARGIN, Self::gates())?,
             dealt: Dealt::of(life),
@@ -154,12 +164,16 @@ impl SchemaFlinch {
 
     /// Every action at every step of some held-out episodes, and whether it is fatal.
     pub fn forks(life: &Life) -> Result<Trials, Error> {
+        Self::fork_in(life, LAYOUTS)
+    }
+
+    fn fork_in(life: &Life, layouts: u64) -> Result<Trials, Error> {
         let mut lab = Lab::new(life.clone(), ViewKind::Full);
         let mut trials = Trials::new(&lab.spec().layout, &lab.spec().actions)?;
         let mut seen = Observations::new(&lab.spec().layout, 1);
-        let walker = Demonstrator::new(DENSITY, derive_seed(life.seed(), LAYOUTS.start));
+        let walker = Demonstrator::new(DENSITY, derive_seed(life.seed(), FIRST_LAYOUT));
         let mut walker = walker.map_err(refused)?;
-        for number in LAYOUTS {
+        for number in FIRST_LAYOUT..FIRST_LAYOUT + layouts {
             (lab.life_mut().start_scene(&life.held_out_layout(number))).map_err(refused)?;
             while lab.life().episode().ending().is_none() {
                 lab.observe(seen.row(0));

@@ -45,27 +45,18 @@ impl Model for Shuffled {
 pub(super) fn measure(schemas: &Schemas, life: &Life, episodes: u64) -> Result<Measures, Error> {
     let mut other = life.clone();
     other.restart(derive_seed(life.seed(), u64::MAX));
-    let (model, forks) = (
-        || SchemaModel::new(schemas.clone(), life),
-        SchemaFlinch::forks(life)?,
-    );
     let (own, flinch) = SchemaFlinch::attempt(schemas.clone(), life)?;
-    let audits = [
-        own,
-        audit(&Shuffled(model(), life.seed()), &forks)?,
-        audit(&model(), &SchemaFlinch::forks(&other)?)?,
-    ];
+    let (stale, _) = SchemaFlinch::attempt(schemas.clone(), &other)?;
+    let shuffled = Shuffled(SchemaModel::new(schemas.clone(), life), life.seed());
+    let (forks, gates) = (SchemaFlinch::forks(life)?, SchemaFlinch::gates());
+    let shuffled = Audit::of(&shuffled, &forks, SchemaFlinch::MARGIN, gates)?;
+    let audits = [own, shuffled, stale];
     let [deaths, _] = play(life, None, episodes)?;
     let [guarded, vetoes] = play(life, flinch.as_ref(), episodes)?;
     let [_, stale] = play(&other, flinch.as_ref(), episodes)?;
     let figures = audits.iter().flat_map(|it| it.figures().map(|it| it.1));
     let others = [avoidable(&forks), deaths, guarded, vetoes, stale];
     Ok(names().zip(figures.chain(others)).collect())
-}
-
-fn audit(model: &impl Model, forks: &Trials) -> Result<Audit, Error> {
-    let (margin, gates) = (SchemaFlinch::MARGIN, SchemaFlinch::gates());
-    Ok(Audit::of(model, forks, margin, gates)?)
 }
 
 /// The share of fatal actions beside which some other is safe. No veto can catch the rest.
