@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use iga_flinch::VETOES;
 use iga_worlds::lab::{Act, Lab, Life};
-use iga_worlds::{Action, Ending, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Ending, Field, Frame, Observation, Spec, Step, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 use super::senses::Totals;
@@ -263,6 +263,13 @@ impl World for Instrumented {
         self.read(added);
         if let (Some(last), Some(_)) = (added.last_mut(), &self.flinch) {
             *last = self.record.vetoes as f64;
+        }
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        match self.shows_notebook {
+            true => Field::unnamed(&self.spec.layout),
+            false => self.lab.legend(),
         }
     }
 
