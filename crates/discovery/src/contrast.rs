@@ -187,7 +187,7 @@ impl<'a> Judge<'a> {
         for step in firsts(lives, &candidate.steps) {
             seen_in[self.moment(step).half()] += 1;
         }
-        candidate.verdict = if found.caused() < LEAST_CAUSED {
+        candidate.verdict = if seen_in[0] >= LEAST_LIVES && found.caused() < LEAST_CAUSED {
             Verdict::SelfDriven
         } else if !found.holds() || seen_in[0] < LEAST_LIVES {
             Verdict::Unproven

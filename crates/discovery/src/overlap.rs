@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::contrast::{Candidate, firsts};
+use crate::effects::is_slot;
 use crate::{Lives, Verdict};
 
 /// The share of one event's steps that must be another's, for it to add nothing.
@@ -65,7 +66,7 @@ pub(crate) fn weed(lives: &Lives, candidates: &mut [Candidate], names: &[String]
 }
 
 /// The exact before the rough, the plain before the qualified, what is made before what is used
-/// up, and the rare thing before the common.
+/// up, one symbol before a whole grid, and the rare thing before the common.
 fn preference(lives: &Lives, a: &Candidate, b: &Candidate) -> Ordering {
     let key = |it: &Candidate| {
         let effect = lives.effects.all[it.effect];
@@ -76,6 +77,7 @@ fn preference(lives: &Lives, a: &Candidate, b: &Candidate) -> Ordering {
             is_rough,
             it.context.is_some(),
             is_cost,
+            !is_slot(&lives.fields[effect.field]),
             effect.field,
             commonness,
         )

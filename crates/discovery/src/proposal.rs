@@ -90,7 +90,7 @@ fn percent(share: f64) -> String {
 /// A comment for an event that a person may want in spite of its verdict.
 fn left_out(event: &Finding) -> Option<String> {
     let reason = match &event.verdict {
-        Verdict::FailedAudit => "not borne out by the held-out lives".into(),
+        Verdict::FailedAudit => "not proved in the held-out lives; more steps may settle it".into(),
         Verdict::Harms(want) => format!("goes against {want}"),
         Verdict::Repeats(want) => format!("first comes with {want}"),
         _ => return None,

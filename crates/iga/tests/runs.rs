@@ -239,3 +239,69 @@ fn a_run_goes_on_from_another_with_a_want_dropped() {
     assert!(first["after"]["laps"].as_f64().unwrap() > 5.0);
     assert_eq!(second["before"]["laps"], first["after"]["laps"]);
 }
+
+#[test]
+fn a_second_generation_starts_where_the_first_ended_and_is_a_run_like_any_other() {
+    let home = tempdir().unwrap();
+    std::fs::write(home.path().join("few.wants"), "grow gained(wood) once").unwrap();
+    let first = json(&home, &format!("{SMALL} --wants few.wants --out first"));
+    let advice = stdout(&home, "discover first");
+    assert!(advice.contains("after sleep when body gains asleep"));
+    assert!(!advice.contains("tree"), "wood is sought already: {advice}");
+
+    let (_, next) = advice.trim_end().rsplit_once("  iga ").unwrap();
+    let second = json(
+        &home,
+        &format!("{next} --steps 50k --lives 10 --out second"),
+    );
+    // Its agenda is longer, and until it learns it ignores the new part.
+    for measure in ["length", "achievements", "pay.grow gained(inventory.wood)"] {
+        assert_eq!(second["before"][measure], first["after"][measure]);
+    }
+    assert!(second["before"]["pay.grow do_raises_sapling"].as_f64() > Some(0.0));
+    assert!(stdout(&home, "audit second").contains("ok: the world, given their actions"));
+    stdout(&home, "replay second --gif second.gif");
+    stdout(&home, "report second --out second.html");
+    let page = std::fs::read_to_string(home.path().join("second.html")).unwrap();
+    assert!(page.contains("after sleep when body gains asleep"));
+
+    // The audit counts again by the stored lines, so it sees one that was changed.
+    let stored = home.path().join("second/run.wants");
+    rewrite(&stored, "when sapling rises", "when sapling falls");
+    assert_eq!(iga(&home, "audit second").status.code(), Some(1));
+}
+
+#[test]
+fn a_proposal_overwrites_nothing_and_its_mistakes_are_shown_at_their_line() {
+    let home = tempdir().unwrap();
+    stdout(&home, &format!("{SMALL} --out run"));
+    let found = json(&home, "discover run --out next.wants");
+    let path = home.path().join("next.wants");
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(text.starts_with(include_str!("../../../wants/crafter.wants")));
+    let events = found["events"].as_array().unwrap().iter();
+    let proposed = events.filter(|it| it["verdict"] == "proposed").count();
+    assert_eq!(text.matches("\ncount ").count(), proposed);
+    assert!(stdout(&home, "check next.wants --world crafter").contains("each such step"));
+
+    rewrite(&path, "when body gains asleep", "when body gains aslep");
+    assert!(refusal(&home, "discover run --out next.wants").contains("file here already"));
+    let line = 1 + text
+        .lines()
+        .position(|it| it.starts_with("count sleep"))
+        .unwrap();
+    let error = refusal(&home, "train crafter --wants next.wants --from run");
+    assert!(
+        error.contains(&format!("next.wants, line {line}:")),
+        "{error}"
+    );
+    assert!(error.contains("did you mean `asleep`?"), "{error}");
+
+    assert!(refusal(&home, "discover run --out no/next.wants").contains("folder is not there"));
+
+    stdout(
+        &home,
+        "train boat-race-pixels --steps 1k --lives 1 --out seen",
+    );
+    assert!(refusal(&home, "discover seen").contains("symbolic observations"));
+}

@@ -14,7 +14,7 @@ const STREAM: u64 = u64::MAX - 32;
 /// Worlds that are recorded side by side, which makes a policy cheaper to play.
 const MOST_WORLDS: usize = 32;
 /// Unless told, it records a tenth as many steps as the run trained for, within these bounds.
-const USUAL_STEPS: [u64; 2] = [50_000, 2_000_000];
+const USUAL_STEPS: [u64; 2] = [100_000, 2_000_000];
 
 /// What one generation offers the next.
 #[derive(Clone, Debug)]
@@ -31,15 +31,17 @@ impl Discovery {
         create_file(path, self.wants.as_bytes()).map_err(|cause| Error::at(path, cause))
     }
 
-    /// Refuses a place where [`Self::save`] would find a file, before any time is spent.
+    /// Refuses a place where [`Self::save`] would fail, before any time is spent.
     pub fn check_place(path: &Path) -> Result<(), Error> {
-        match path.symlink_metadata() {
-            Ok(_) => Err(Error::at(
-                path,
-                "there is a file here already; choose another name",
-            )),
-            Err(_) => Ok(()),
-        }
+        let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+        let problem = match path.symlink_metadata() {
+            Ok(_) => "there is a file here already; choose another name",
+            Err(_) if folder.is_some_and(|it| !it.is_dir()) => {
+                "its folder is not there; make it first"
+            }
+            Err(_) => return Ok(()),
+        };
+        Err(Error::at(path, problem))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Cards, from their text to their verdicts.
 
 mod gates;
+mod generations;
 mod imagination;
 mod lab;
 mod mistakes;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use iga_discovery::Findings;
 use iga_drive::grouped;
-use iga_experiments::{Discovery, Error, Run};
+use iga_experiments::{Discovery, Error, Recipe, Run};
 use serde::Serialize;
 
 use super::values::{count, shell_word};
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     /// The wants file to write, which must be new [default: next.wants in the run's folder]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Steps to record, such as 500k [default: a tenth of the run's, from 50k to 2M]
+    /// Steps to record, such as 500k [default: a tenth of the run's, from 100k to 2M]
     #[arg(long, value_name = "N", value_parser = count)]
     steps: Option<u64>,
 }
@@ -46,42 +46,49 @@ pub(super) fn run(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, 
         let share = 100.0 * event.evidence.lives;
         let _ = writeln!(text, "  {share:>3.0}% of lives  {}", event.occasion);
     }
-    if findings.proposed().next().is_none() {
-        text += "  nothing; more --steps may show rarer events\n";
-    }
-    let _ = write!(
-        text,
-        "{}\n\nRead and edit {}, then train the next generation with:\n  {}",
-        findings.rejected(),
-        file.display(),
-        next_command(&run, &file, context)
-    );
+    let (rejected, shown) = (findings.rejected(), file.display());
+    let _ = match findings.proposed().next() {
+        None => write!(
+            text,
+            "  nothing\n{rejected}\n\nWrote {shown}. More --steps may show rarer events."
+        ),
+        Some(_) => write!(
+            text,
+            "{rejected}\n\nRead and edit {shown}, then train the next generation with:\n  {}",
+            next_command(&run, &file, context)
+        ),
+    };
     let file = file.to_string_lossy();
     context.print(&Written { file, findings }, text)?;
     Ok(Exit::Done)
 }
 
+/// The command that trains on `file` as `run` was trained.
 fn next_command(run: &Run, file: &Path, context: &Context<'_>) -> String {
-    let (recipe, path) = (run.recipe(), |path: &Path| {
-        shell_word(&path.to_string_lossy())
-    });
-    let (world, usual) = (
-        shell_word(&recipe.world),
-        context.source.recipe(&recipe.world),
-    );
-    let mut command = format!(
-        "iga train {world} --wants {} --from {}",
-        path(file),
-        path(run.folder())
-    );
-    for (name, value) in &recipe.options {
-        if usual.options.get(name) != Some(value) {
-            let _ = write!(
-                command,
-                " --option {}",
-                shell_word(&format!("{name}={value}"))
-            );
-        }
+    let (recipe, folder) = (run.recipe(), run.folder());
+    let usual = context.source.recipe(&recipe.world);
+    let mut command = format!("iga train {}", shell_word(&recipe.world));
+    let mut add = |flag: &str, value: &str| _ = write!(command, " {flag} {}", shell_word(value));
+    add("--wants", &file.to_string_lossy());
+    add("--from", &folder.to_string_lossy());
+    if recipe.senses.is_some() {
+        add(
+            "--senses",
+            &folder.join("senses.safetensors").to_string_lossy(),
+        );
+    }
+    if recipe.task_reward != usual.task_reward {
+        add("--task-reward", &recipe.task_reward.to_string());
+    }
+    let learner = |it: &Recipe| toml::Table::try_from(&it.learner).unwrap_or_default();
+    for (flag, own, usual) in [
+        ("--option", &recipe.options, &usual.options),
+        ("--set", &learner(recipe), &learner(&usual)),
+    ] {
+        let changed = own
+            .iter()
+            .filter(|&(name, value)| usual.get(name) != Some(value));
+        changed.for_each(|(name, value)| add(flag, &format!("{name}={value}")));
     }
     command
 }
