@@ -1,8 +1,9 @@
 """State wants as text and pay an agent a reward that cannot be farmed."""
 
-from iga import envs, flinch, imagination, lab, senses
+from iga import discovery, envs, flinch, imagination, lab, senses
 from iga._core import __version__
 from iga.demonstrations import Recorder, propose, record
+from iga.discovery import discover
 from iga.loops import find_loops
 from iga.policy import Policy
 from iga.scoring import score
@@ -17,6 +18,8 @@ __all__ = [
     "Run",
     "WantsError",
     "__version__",
+    "discover",
+    "discovery",
     "envs",
     "find_loops",
     "flinch",

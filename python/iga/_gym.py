@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iga._core.training import EnvError
+from iga._legend import action_names, is_minigrid, legend_of
 from iga._spaces import Actions, Shape, parts_of
 from iga.wrapper.observe import blank
 
@@ -67,11 +68,11 @@ class Outline:
     def __init__(self, env: Env) -> None:
         metadata, is_grid = env.metadata, partial(_is_minigrid_view, env)
         self.parts = parts_of(env.observation_space, is_grid, metadata.get("tile"))
+        self.legend = legend_of(env, self.parts)
         self.blank = blank(env.observation_space)
 
-        actions, names = Actions(env.action_space), list(map(str, metadata.get("actions", [])))
-        is_named = len(names) == len(actions.names) and actions.convert is None
-        self.action_names = names if is_named else actions.names
+        actions = Actions(env.action_space)
+        self.action_names = action_names(env, actions)
         self.action_bounds, self.convert_action = actions.bounds, actions.convert
         space = copy.deepcopy(env.action_space)
         space.seed(0)
@@ -83,10 +84,9 @@ class Outline:
 
 
 def _is_minigrid_view(env: Any, shape: Shape) -> bool:
-    core, minigrid = env.unwrapped, sys.modules.get("minigrid.minigrid_env")
-    if minigrid is None or not isinstance(core, minigrid.MiniGridEnv):
+    if not is_minigrid(env):
         return False
-    side = env.get_wrapper_attr("agent_view_size")
+    core, side = env.unwrapped, env.get_wrapper_attr("agent_view_size")
     return shape[:2] in ((side, side), (core.width, core.height))
 
 

@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 
 from iga import _spaces, wrapper
 from iga._core.senses import Instruments
-from iga._core.training import EnvError, Player, Run
+from iga._core.training import EnvError, Player, Run, counted_senses
+from iga.discovery import Counted
 from iga.flinch import Flinch
-from iga.wrapper.options import Options, Wants
+from iga.wrapper.options import Options, Wants, wants_text
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -89,9 +90,13 @@ class Policy:
                 f"this policy chooses {chosen}, but the action space is "
                 f"{_single(env, 'action_space')}; play it in the world that it was trained in"
             )
+        wants = wants or self._wants
+        if wants and (counted := counted_senses(*wants_text(wants))):
+            offered = getattr(env, "metadata", {}).get("senses", [])
+            env = env if set(counted) <= set(offered) else Counted(env, wants)
         if self._flinch:
             env = self._flinch.wrap(env)
-        if wants := wants or self._wants:
+        if wants:
             merged: Options = {**self._options, **options}
             env = wrapper.wrap(env, wants, **merged)
         space = _single(env, "observation_space")

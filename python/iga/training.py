@@ -27,6 +27,7 @@ class Run:
         self.folder = Path(folder)
         self._native = _native.Run(self.folder)
         self._functions = Options()
+        self._factory: Callable[..., gymnasium.Env[Any, Any]] | None = None
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -140,7 +141,7 @@ def train(
             print(f"Stopped. Go on with out={str(folder)!r}, resume=True", file=sys.stderr)
         raise
     run = Run(folder)
-    run._functions = functions
+    run._functions, run._factory = functions, request.factory
     return run
 
 

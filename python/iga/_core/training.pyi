@@ -6,6 +6,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
+from iga._legend import Field
 from iga._spaces import Part
 
 class EnvError(ValueError): ...
@@ -51,7 +52,29 @@ class Run:
     def flinch(self) -> Flinch | None: ...
     def player(self, seed: int) -> Player: ...
 
+@final
+class Tally:
+    def __new__(
+        cls,
+        wants: tuple[str, str],
+        parts: Sequence[Part],
+        legend: Sequence[Field],
+        actions: Sequence[str],
+        senses: Sequence[str],
+    ) -> Tally: ...
+    def symbols(self, observation: Any) -> bytes: ...
+    def count(self, before: bytes, action: int, after: bytes) -> list[float]: ...
+
 def command_line(arguments: list[str]) -> int: ...
+def counted_senses(wants: str, origin: str) -> list[str]: ...
+def discover(
+    folder: PathLike[str],
+    out: PathLike[str],
+    steps: int | None,
+    factory: Callable[..., object] | None,
+    channels: Sequence[tuple[str, object]],
+    success: object | None,
+) -> tuple[str, dict[str, Any]]: ...
 def fit_flinch(
     factory: Callable[[], object],
     channels: Sequence[tuple[str, object]],

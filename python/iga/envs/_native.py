@@ -107,7 +107,10 @@ class Native:
     def metadata(self, termination: str) -> dict[str, Any]:
         """What the drive wrapper and Gymnasium read about the world."""
         names = {"senses": self.senses, "measures": self.measures, "actions": self.action_names}
-        return {**RENDERING, **names, "termination": termination, "tile": self._tile}
+        metadata = {**RENDERING, **names, "termination": termination, "tile": self._tile}
+        if isinstance(self.batch, Batch) and (fields := self.batch.legend()):
+            metadata["legend"] = {name: (places, values) for name, places, values in fields}
+        return metadata
 
     def batch_space(self) -> spaces.Space[Any]:
         """The space of all the worlds' observations together."""

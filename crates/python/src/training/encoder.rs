@@ -1,6 +1,6 @@
 //! Turns Gymnasium's observations into the symbols, numbers and pixels that a policy reads.
 
-use iga_worlds::{ImageShape, Layout, Observations};
+use iga_worlds::{Field, ImageShape, Layout, Observations};
 use numpy::{AllowTypeChange, Element, PyArrayLikeDyn};
 use pyo3::prelude::*;
 
@@ -38,6 +38,9 @@ enum Kind {
         size: usize,
     },
 }
+
+/// A field's name, its places among the categories of all the parts, and its values from the lowest.
+pub(crate) type Named = (String, Vec<usize>, Vec<String>);
 
 /// Reads the observations of one space.
 pub(super) struct Encoder {
@@ -79,6 +82,33 @@ impl Encoder {
 
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// The same fields, in terms of the symbols that [`Self::encode`] writes.
+    pub fn legend(&self, named: Vec<Named>) -> Vec<Field> {
+        // Each category's symbol, and the value at which that symbol shows its lowest.
+        let (mut categories, mut next) = (Vec::new(), 0);
+        for part in &self.parts {
+            if let Kind::Symbols { counts, starts } = &part.kind {
+                for (&count, start) in counts.iter().zip(starts) {
+                    categories.push((next, start.rem_euclid(count as i64) as usize));
+                    next += spread(count);
+                }
+            }
+        }
+        // A place that is not there stays past the end, for whoever checks the legend to refuse.
+        let category = |place: &usize| categories.get(*place).copied().unwrap_or((next, 0));
+        let field = |(name, places, mut values): Named| {
+            let lowest = places.first().map_or(0, |place| category(place).1);
+            let turn = lowest.min(values.len());
+            values.rotate_right(turn);
+            Field {
+                name,
+                symbols: places.iter().map(|place| category(place).0).collect(),
+                values,
+            }
+        };
+        named.into_iter().map(field).collect()
     }
 
     /// Fills every row of `out` from an observation, or from a batch of as many.

@@ -1,5 +1,6 @@
 //! The command line and the learner, with the worlds that only Python can make.
 
+mod discovery;
 mod encoder;
 mod failure;
 mod flinch;
@@ -13,6 +14,7 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+pub(crate) use encoder::Named;
 pub(crate) use failure::{in_python, raise};
 pub(crate) use flinch::Flinch;
 pub(crate) use run::plain;
@@ -33,6 +35,9 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<flinch::Flinch>()?;
     module.add_class::<flinch::Lookout>()?;
     module.add_function(wrap_pyfunction!(flinch::fit_flinch, module)?)?;
+    module.add_class::<discovery::Tally>()?;
+    module.add_function(wrap_pyfunction!(discovery::counted_senses, module)?)?;
+    module.add_function(wrap_pyfunction!(discovery::discover, module)?)?;
     module.add_class::<player::Player>()?;
     module.add_class::<run::Run>()?;
     module.add_function(wrap_pyfunction!(command_line, module)?)?;

@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3::{IntoPyObjectExt, ffi};
 
-use super::encoder::{Encoder, Part};
+use super::encoder::{Encoder, Named, Part};
 use super::failure::{EnvError, in_python};
 use super::measures::Measurer;
 use super::world::{Env, GymWorld, Shared, reset_env, step_env};
@@ -43,6 +43,7 @@ pub(crate) struct PythonWorlds {
 #[derive(FromPyObject)]
 struct Outline<'py> {
     parts: Vec<Part>,
+    legend: Vec<Named>,
     blank: Bound<'py, PyAny>,
     action_names: Vec<String>,
     action_bounds: Option<(Vec<f32>, Vec<f32>)>,
@@ -216,7 +217,9 @@ impl PythonWorlds {
                 }
                 // The order stays the offer's, since it is the order in which a `*` expands.
                 let mut names = offer.names(&wants.senses());
-                let resolved = wants.resolve(&names).map_err(bad_wants)?;
+                let counted = wants.counts().iter().map(|count| count.name.clone());
+                let all: Vec<String> = names.iter().cloned().chain(counted).collect();
+                let resolved = wants.resolve(&all).map_err(bad_wants)?;
                 let named: HashSet<&str> = resolved.senses().into_iter().collect();
                 names.retain(|name| named.contains(name.as_str()));
                 names
@@ -236,6 +239,7 @@ impl PythonWorlds {
                 senses,
                 measures: measurer.names().into(),
             },
+            legend: encoder.legend(outline.legend),
             encoder,
             convert_action: outline.convert_action,
             channels: channels

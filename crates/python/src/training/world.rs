@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use iga_worlds::{Action, Ending, Frame, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{
+    Action, Ending, Field, Frame, Observation, Observations, Spec, Step, World, WorldError,
+};
 use numpy::{PyArray1, PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -20,6 +22,7 @@ type Any<'py> = Bound<'py, PyAny>;
 pub(super) struct Shared {
     pub spec: Spec,
     pub encoder: Encoder,
+    pub legend: Vec<Field>,
     /// Turns a policy's actions into the environment's, where the two differ.
     pub convert_action: Option<Py<PyAny>>,
     pub channels: Channels,
@@ -194,6 +197,10 @@ impl World for GymWorld {
 
     fn measure(&self, measures: &mut [f64]) {
         Python::attach(|py| self.shared.measurer.read(self.info.bind(py), measures));
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.shared.legend.clone()
     }
 
     fn render(&self) -> Option<Frame> {

@@ -2,12 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use iga_worlds::Lives;
+use iga_worlds::{Field, Lives, World};
 use numpy::PyArray3;
 use pyo3::prelude::*;
 
 use super::guarded::{Arrays, Guarded, Recipe, Stepped, read_options, refuse, starts};
 use super::recorded::{Recorded, Tape};
+use crate::training::Named;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -34,6 +35,14 @@ impl Batch {
     /// The worlds' shapes and names, as JSON.
     fn spec(&self) -> PyResult<String> {
         serde_json::to_string(self.0.lock()?.spec()).map_err(refuse)
+    }
+
+    /// Each field's name, symbols and values.
+    fn legend(&self) -> PyResult<Vec<Named>> {
+        let fields = self.0.lock()?.members()[0].world.legend().into_iter();
+        Ok(fields
+            .map(|it: Field| (it.name, it.symbols, it.values))
+            .collect())
     }
 
     /// Resets the worlds that `mask` picks: from a seed, or to their next life where it is `None`.

@@ -1,6 +1,6 @@
 //! Lets any world be pickled: a life is fixed by its seed and its actions, so those are enough.
 
-use iga_worlds::{Action, ActionSpace, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, ActionSpace, Field, Frame, Observation, Spec, Step, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 /// A life so far.
@@ -74,6 +74,10 @@ impl World for Recorded {
 
     fn measure(&self, measures: &mut [f64]) {
         self.world.measure(measures);
+    }
+
+    fn legend(&self) -> Vec<Field> {
+        self.world.legend()
     }
 
     fn render(&self) -> Option<Frame> {
