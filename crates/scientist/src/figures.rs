@@ -103,13 +103,7 @@ impl Figure {
 
     /// Whether its urges get few of the steps that it took in `log` wrong.
     pub fn is_understood(&self, log: &Log) -> bool {
-        let items = |at: usize| &log.get(at).state.items;
-        let steps = (1..log.len()).filter(|&at| {
-            let mut pairs = items(at - 1).iter().zip(items(at));
-            log.get(at).state.last.is_some()
-                && pairs.any(|(was, is)| is.symbol == self.symbol && was.cell != is.cell)
-        });
-        !self.urges.is_empty() && 5 * self.record[1] as usize <= steps.count()
+        !self.urges.is_empty() && 5 * self.record[1] as usize <= log.steps_of(self.symbol)
     }
 
     /// Whether it often moves for no reason that has been found.

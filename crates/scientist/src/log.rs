@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::grammar::Moment;
+use crate::grid::Sym;
 use crate::sight::Frame;
 use crate::state::{Roles, State};
 
@@ -61,6 +62,16 @@ pub(crate) struct Reading {
 pub(crate) type Log = Tape<Reading>;
 
 impl Log {
+    /// How many readings show that something with `symbol` has moved.
+    pub fn steps_of(&self, symbol: Sym) -> usize {
+        let items = |at: usize| &self.get(at).state.items;
+        let steps = (1..self.len()).filter(|&at| {
+            let mut pairs = items(at - 1).iter().zip(items(at));
+            self.get(at).state.last.is_some()
+                && pairs.any(|(was, is)| is.symbol == symbol && was.cell != is.cell)
+        });
+        steps.count()
+    }
     /// The step that led to reading `at`, or a still moment at an episode's start.
     pub fn moment<'a>(&'a self, at: usize, roles: &'a Roles) -> Moment<'a> {
         let after = &self.get(at).state;

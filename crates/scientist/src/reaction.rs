@@ -183,6 +183,10 @@ impl Spot {
 }
 
 impl Sequel {
+    /// Whether it is one step toward something, or away.
+    pub fn is_like_an_urge(self) -> bool {
+        matches!(self, Self::Goes(Spot::Off(way, Reach::Steps(1))) if way.is_anchored())
+    }
     pub fn all() -> Vec<Self> {
         let mut all = vec![Self::Swaps, Self::Trades, Self::Vanishes, Self::Turns];
         all.extend(Way::plain().map(Self::Faces));

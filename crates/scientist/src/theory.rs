@@ -24,9 +24,8 @@ const SUSPICION: f64 = 4.0;
 /// The prior chance of a rule for a symbol of no kind, if it is presumed and if it is not.
 const PRESUMED: f64 = 0.85;
 const UNPRESUMED: f64 = 0.15;
-/// A figure is reviewed on this many readings, if it took at least so many steps in them.
+/// A figure is reviewed on this many readings.
 const REVIEWED: usize = 1024;
-const FEWEST_STEPS: u32 = 8;
 const RELIABLE: Judge = Judge::Episodes(Noise::RELIABLE);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,13 +103,12 @@ impl Theory {
         let understood = self.figures.iter().filter(|it| it.is_understood(&self.log));
         let settled = self.held | understood.map(|it| it.symbol).collect();
         for symbol in ((self.roles.figures | self.roles.driven) - settled).iter() {
-            let [steps, errors] =
-                self.surprises
-                    .errors_about(symbol, &self.log, &self.roles, start);
+            let review = (self.surprises).errors_about(symbol, &self.log, &self.roles, start);
+            let Some([steps, errors]) = review else {
+                continue;
+            };
             let is_driven = self.roles.driven.has(symbol);
-            if steps >= FEWEST_STEPS
-                && is_driven != (errors * if is_driven { 2 } else { 8 } <= steps)
-            {
+            if is_driven != (errors * if is_driven { 2 } else { 8 } <= steps) {
                 self.roles.figures.flip(symbol);
                 self.roles.driven.flip(symbol);
             }

@@ -20,6 +20,10 @@ const PROPOSERS: usize = 32;
 const SHORTLIST: usize = 12;
 /// A step with more surprises than this is likelier to be noise, and proposes nothing.
 const BUSIEST: u32 = 4;
+/// A figure's steps say nothing until there are this many.
+const FEWEST_STEPS: u32 = 8;
+/// The steps in which a figure's urges may be found, before a reaction can claim them instead.
+const PATIENCE: usize = 32;
 /// The cost in nats of a surprise that is left unexplained, and of foreseeing one in vain.
 const UNEXPLAINED: f64 = 12.0;
 const FALSE_ALARM: f64 = 6.0;
@@ -40,8 +44,14 @@ pub struct Candidate {
 
 impl Surprises {
     /// The steps that things with `symbol` took from reading `start` on, and the mistakes that
-    /// reactions would make about them if they were no figures.
-    pub fn errors_about(&self, symbol: Sym, log: &Log, roles: &Roles, start: usize) -> [u32; 2] {
+    /// reactions would make about them if they were no figures, unless the steps are too few.
+    pub fn errors_about(
+        &self,
+        symbol: Sym,
+        log: &Log,
+        roles: &Roles,
+        start: usize,
+    ) -> Option<[u32; 2]> {
         let (mut roles, mut trial) = (roles.clone(), Self::default());
         (roles.figures, trial.habits) = (roles.figures - Set::of(symbol), self.habits.clone());
         (start..log.len()).for_each(|at| trial.split(log, at, &roles));
@@ -52,15 +62,19 @@ impl Surprises {
             *aspects &= own.map(|it| 1 << it.0).sum::<Aspects>();
         }
         let count = |left: &Unexplained| left.values().map(|it| it.count_ones()).sum();
-        let steps = count(&left);
+        let steps = Some(count(&left)).filter(|&it| it >= FEWEST_STEPS)?;
         // No one sequel fits most steps of something that wanders, so that needs no search.
         let proposals = trial.proposals(log, &roles, &left);
         if proposals.first().is_none_or(|it| it.1 < 0.7) {
-            return [steps; 2];
+            return Some([steps; 2]);
+        }
+        let mut best = proposals.iter().take_while(|it| it.1 >= proposals[0].1);
+        if best.any(|it| it.0.sequel.is_like_an_urge()) && log.steps_of(symbol) < PATIENCE {
+            return None;
         }
         let found = trial.search(log, &roles, start, &mut left);
         let false_alarms: u32 = found.iter().map(|it| it.false_alarms).sum();
-        [steps, count(&left) + false_alarms]
+        Some([steps, count(&left) + false_alarms])
     }
 
     pub(super) fn unexplained(&self, log: &Log, start: usize) -> Unexplained {
