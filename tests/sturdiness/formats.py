@@ -4,6 +4,7 @@ Each reader works in the current folder, which is a copy of ``samples/``, and re
 that depend on all of its files.
 """
 
+import functools
 import json
 import os
 import tempfile
@@ -25,18 +26,18 @@ SAMPLES = Path(__file__).parent / "samples"
 class Format(NamedTuple):
     read: Callable
     files: list[str]
-    is_given_path: bool
-    """Whether iga opens the file itself, and so can name it in an error."""
+    must_name: bool
+    """Whether a refusal must name the file, as it can where iga opens it."""
 
 
 FORMATS = {}
 
 
-def reads(*files, is_given_path=True):
+def reads(*files, must_name=True):
     def register(read):
         paths = [path for pattern in files for path in sorted(SAMPLES.glob(pattern))]
         names = [path.relative_to(SAMPLES).as_posix() for path in paths]
-        FORMATS[read.__name__] = Format(read, names, is_given_path)
+        FORMATS[read.__name__] = Format(read, names, must_name)
         return read
 
     return register
@@ -96,6 +97,14 @@ def wants():
     return [[it["want"] for it in explained], iga.score(Path("robot.wants"), log).pay]
 
 
+@reads("counters.wants")
+def wants_with_counters():
+    command("check counters.wants --world depot")
+    wants = Path("counters.wants")
+    env = iga.wrap(iga.discovery.Counted(gymnasium.make("iga/Depot-v0"), wants), wants)
+    return live(env, 9, lambda step, _: [5, 4, 5, 4, 5, 0, 1, 1, 1][step])
+
+
 @reads("kinds.toml")
 def card():
     report = command("card run kinds.toml --smoke --threads 1")
@@ -121,7 +130,7 @@ def object_set():
     return [env.truth(), env.solution()]
 
 
-@reads("lab-state.json", is_given_path=False)
+@reads("lab-state.json", must_name=False)
 def lab_state():
     env = gymnasium.make("iga/Lab-L4-v0", faults=True, render_mode="ansi").unwrapped
     env.reset(seed=0)
@@ -135,20 +144,57 @@ def lab_state():
     return [*shown, info, env.reset()[1]]
 
 
-@reads("pickled-life.json", is_given_path=False)
+@reads("lab-state-with-senses.json", must_name=False)
+def lab_state_with_senses():
+    env = instrumented_lab()
+    env.reset(seed=0)
+    env.set_state(Path("lab-state-with-senses.json").read_text())
+    return [env.step(action)[4] for action in [8, 4, 0, 6, 1, 5, 8, 2, 3, 3]][-1]
+
+
+@functools.cache
+def instrumented_lab():
+    options = {"life": 1, "view": "notebook", "life_cap": 500, "schemas": "rules.schemas"}
+    return gymnasium.make("iga/Lab-L3-v0", **options).unwrapped
+
+
+@reads("pickled-life.json", must_name=False)
 def pickled_world():
     env = gymnasium.make("iga/Crafter-v0").unwrapped
     env._native.batch.__setstate__((iga.__version__, Path("pickled-life.json").read_text()))
     return env.step(0)[0]
 
 
+def scored(file):
+    score = command(f"lab score {file} l3 --seed 1")
+    return [score["j"], score["families"], score["kinds"], score["brier"]]
+
+
 @reads("rules.schemas")
 def schemas():
-    scored = command("lab score rules.schemas l3 --seed 1")
-    return [scored["j"], scored["families"], scored["kinds"]]
+    return scored("rules.schemas")
 
 
-@reads("answers.txt", is_given_path=False)
+# Rules that are cut between lines are sound, and are refused only for giving no sense.
+@reads("rules.schemas", must_name=False)
+def schemas_as_senses():
+    return gymnasium.make("iga/Lab-L3-v0", life=1, schemas="rules.schemas").metadata["senses"]
+
+
+@reads("reactions.schemas")
+def schemas_with_reactions():
+    return scored("reactions.schemas")
+
+
+@reads("pickled-study.json", must_name=False)
+def pickled_study():
+    study = iga.lab.Study("L0")
+    study.__setstate__({"_native": Path("pickled-study.json").read_text()})
+    report = study.report()
+    return [study.steps, report.j, report.exact_j, len(report.checkpoints), len(study.probes())]
+
+
+@reads("answers.txt", must_name=False)
 def probes():
     study = iga.lab.Study("L1", 0, families=["unlock"])
     exported, stored = study.export(), np.load("probes.npz")
@@ -157,13 +203,19 @@ def probes():
     return [same, score.j, score.brier]
 
 
-@reads("log.csv", is_given_path=False)
+@reads("log.csv", must_name=False)
 def log():
     wants = "keep battery above 0.3 restore to 0.8\ngrow boxes\nnever force above 50"
     return iga.score(wants, pandas.read_csv("log.csv"), success=False).rewards
 
 
-@reads("drive-state.json", is_given_path=False)
+@reads("demonstrations.csv")
+def demonstrations():
+    text = command("propose demonstrations.csv")["text"]
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@reads("drive-state.json", must_name=False)
 def drive_state():
     env = iga.wrap(gymnasium.make("iga/Depot-v0"), "grow boxes")
     env.reset(seed=0)

@@ -40,7 +40,7 @@ def damage(name, case):
         # Settings that are cut between tables are sound, and are those of another run.
         if file.endswith("run.toml") and CONTENTS[file].startswith(data):
             return file, data, False
-        return file, data, FORMATS[name].is_given_path
+        return file, data, FORMATS[name].must_name
     return file, mutations.mutate(rng, CONTENTS[file]), False
 
 

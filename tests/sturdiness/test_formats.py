@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote still open, and give the answers that it gave."""
+"""Files that an earlier build wrote still open, and give the answers that it gave."""
 
 import json
 import re

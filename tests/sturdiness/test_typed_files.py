@@ -19,7 +19,15 @@ def rewrite(file, old, new):
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
-@pytest.mark.parametrize(("name", "file"), [("wants", "robot.wants"), ("schemas", "rules.schemas")])
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("wants", "robot.wants"),
+        ("wants_with_counters", "counters.wants"),
+        ("schemas", "rules.schemas"),
+        ("demonstrations", "demonstrations.csv"),
+    ],
+)
 def test_any_line_ending_will_do(name, file, ending):
     usual = answers(name)
     rewrite(file, "\n", ending)
@@ -41,6 +49,11 @@ def test_a_character_that_is_easy_to_overlook_is_named(name, file, old, new, cau
     rewrite(file, old, new)
     with pytest.raises(ValueError, match=re.escape(cause)):
         answers(name)
+
+
+def test_text_that_is_no_log_is_named():
+    with pytest.raises(ValueError, match=r"robot\.wants: no column holds numbers"):
+        iga.propose(Path("robot.wants"))
 
 
 def test_a_logs_endings_are_found_in_any_case():

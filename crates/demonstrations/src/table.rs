@@ -71,6 +71,15 @@ impl Log {
                 column.push(record.get(place).unwrap_or(&""), line, separator != b',');
             }
         }
+        let holds_only_words = |it: &Cells| {
+            let text = it.first_text.as_ref();
+            it.numbers.is_empty() && text.is_none_or(|(_, cell)| !is_dressed_number(cell))
+        };
+        if rows > 0 && columns.iter().all(holds_only_words) {
+            return Err(refuse(
+                "no column holds numbers; a log is a CSV file with a column for each sense".into(),
+            ));
+        }
         // A column with no name is a data frame's index, or a trailing separator.
         let named = columns.into_iter().filter(|it| !it.name.is_empty());
         Ok(Self {
