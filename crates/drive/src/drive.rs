@@ -111,6 +111,7 @@ impl Drive {
     }
 
     /// The senses whose readings each call takes, in order. An edit may change them.
+    #[inline]
     pub fn senses(&self) -> &[String] {
         &self.plan.signals.senses
     }

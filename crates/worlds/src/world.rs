@@ -44,6 +44,9 @@ pub trait World: Send {
     /// Takes one action. After an ending, the caller resets.
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError>;
 
+    /// Hints that a step is coming, so that a large world can start fetching its memory.
+    fn prefetch(&self) {}
+
     /// Writes all of what the agent sees now.
     fn observe(&self, observation: Observation<'_>);
 
@@ -88,6 +91,9 @@ impl<W: World + ?Sized> World for Box<W> {
     }
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
         (**self).step(action)
+    }
+    fn prefetch(&self) {
+        (**self).prefetch();
     }
     fn observe(&self, observation: Observation<'_>) {
         (**self).observe(observation);

@@ -64,6 +64,10 @@ impl World for Recorded {
         Ok(step)
     }
 
+    fn prefetch(&self) {
+        self.world.prefetch();
+    }
+
     fn observe(&self, observation: Observation<'_>) {
         self.world.observe(observation);
     }

@@ -241,12 +241,15 @@ impl<W: World> Batch<W> {
         let tally = Mutex::new((Duration::ZERO, Vec::new()));
         let work = |(first, members, mut outcomes): (usize, &mut [Member<W>], Outcomes<'_>)| {
             let began = Instant::now();
-            let failures: Vec<_> = (first..)
-                .zip(members)
-                .filter_map(|(row, member)| {
-                    Some((row, visit(row, member, outcomes.cut(1, widths)).err()?))
-                })
-                .collect();
+            let mut failures = Vec::new();
+            for at in 0..members.len() {
+                if let Some(next) = members.get(at + 1) {
+                    next.world.prefetch();
+                }
+                if let Err(error) = visit(first + at, &mut members[at], outcomes.cut(1, widths)) {
+                    failures.push((first + at, error));
+                }
+            }
             let mut tally = tally.lock().expect("tallying cannot panic");
             tally.0 += began.elapsed();
             tally.1.extend(failures);

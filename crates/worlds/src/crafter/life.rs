@@ -52,8 +52,6 @@ impl Life {
 
     /// Plays one step, and returns Crafter's own reward for it.
     pub fn step(&mut self, deed: Deed) -> f64 {
-        self.map.prefetch(self.player.place);
-        self.creatures.prefetch();
         let (health, achieved) = (self.player[Item::Health], self.record.achieved);
         self.time_of_day = (self.time_of_day + 1) % DAY;
         // Whatever is planted or shot during a step waits for the next.

@@ -43,6 +43,7 @@ use self::rules::{ACTIONS, Item};
 pub use self::scene::{Scene, SceneError};
 pub use self::symbols::{Sight, THINGS};
 use self::terrain::Terrain;
+use crate::processor::prefetch;
 use crate::{
     Action, ActionSpace, Ending, Field, Frame, Layout, Observation, Spec, Step, World, WorldError,
     derive_seed,
@@ -189,6 +190,12 @@ impl World for Crafter {
             (self.life.record.steps >= self.life_cap).then_some(Ending::TimeOut)
         };
         Ok(Step { reward, ending })
+    }
+
+    fn prefetch(&self) {
+        prefetch(std::slice::from_ref(self));
+        self.life.map.prefetch(self.life.player.place);
+        self.life.creatures.prefetch();
     }
 
     fn observe(&self, observation: Observation<'_>) {

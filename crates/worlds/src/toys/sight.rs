@@ -88,7 +88,11 @@ impl Toy {
         };
         let lit = |colour: [u8; 3]| colour.map(|value| f64::from(value) * brightness);
         let (pixels, _) = rgb.as_chunks_mut::<3>();
-        pixels.fill(lit(FLOOR).map(nearest));
+        let (top, rest) = pixels.split_at_mut(side);
+        top.fill(lit(FLOOR).map(nearest));
+        for row in rest.chunks_exact_mut(side) {
+            row.copy_from_slice(top);
+        }
         let agent = Site {
             at: state.at,
             radius: AGENT_RADIUS,
@@ -142,6 +146,9 @@ fn disc(pixels: &mut [[u8; 3]], side: usize, site: Site, colour: [f64; 3]) {
         for column in span(site.at[0]) {
             let distance = site.distance([column as f64 + 0.5, row as f64 + 0.5]);
             let cover = (site.radius + 0.5 - distance).clamp(0.0, 1.0);
+            if cover == 0.0 {
+                continue;
+            }
             for (value, paint) in pixels[row * side + column].iter_mut().zip(colour) {
                 *value = nearest(f64::from(*value) * (1.0 - cover) + paint * cover);
             }
