@@ -1,5 +1,6 @@
 //! All that a wrapper remembers: its drive, and wants that still wait to learn their senses.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use iga_drive::{Drive, Edit, FEATURES_PER_WANT, Imagine, Options, Wants};
@@ -208,7 +209,12 @@ impl Books {
             let senses = edit.senses();
             stars = self.notes.stars_of(&senses);
             let mut names = self.notes.offer.names(&senses);
-            let held = self.drive.senses().iter().filter(|it| !names.contains(it));
+            let offered: HashSet<_> = names.iter().collect();
+            let held = self
+                .drive
+                .senses()
+                .iter()
+                .filter(|it| !offered.contains(it));
             names.extend(held.cloned().collect::<Vec<_>>());
             let mut resolved = edit.resolve(&names);
             if resolved.is_err() && !self.notes.knows_info {
@@ -239,7 +245,7 @@ impl Books {
 
     fn set_wants(&mut self, wants: Wants) -> PyResult<()> {
         if let Some(Pending { written, .. }) = &self.pending {
-            let known = written.names();
+            let known: HashSet<_> = written.names().into_iter().collect();
             let added = wants.names().into_iter().filter(|it| !known.contains(it));
             self.check_width(FEATURES_PER_WANT * (known.len() + added.count()))?;
             self.pending = Some(Pending {

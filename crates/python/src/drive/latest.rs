@@ -1,5 +1,7 @@
 //! Keeps what the environments last showed, so that an edit can read the senses that it adds.
 
+use std::collections::HashSet;
+
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
@@ -115,8 +117,14 @@ impl Payer {
         let before = self.books.clone();
         self.books.edit(text)?;
         self.follow_wants(py);
-        let (old, new) = (before.drive.senses(), self.books.drive.senses());
-        if new.iter().all(|sense| old.contains(sense)) {
+        let old: HashSet<_> = before.drive.senses().iter().collect();
+        if self
+            .books
+            .drive
+            .senses()
+            .iter()
+            .all(|sense| old.contains(sense))
+        {
             return Ok(());
         }
         let sights = self.take_sights();
