@@ -8,6 +8,8 @@ use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 /// The chance left outside each end of an interval.
 const TAIL: f64 = 0.025;
 const RESAMPLES: usize = 10_000;
+/// Up to this many values are sorted without branching.
+const FEW: usize = 32;
 
 /// A 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -82,7 +84,20 @@ pub fn sign_test(differences: &[f64]) -> f64 {
 }
 
 fn sorted(mut values: Vec<f64>) -> Vec<f64> {
-    values.sort_by(f64::total_cmp);
+    if values.len() > FEW {
+        values.sort_by(f64::total_cmp);
+        return values;
+    }
+    // A bootstrap sorts thousands of short random lists, on which every branch is a guess.
+    for last in 1..values.len() {
+        let mut carried = values[last];
+        for slot in &mut values[..last] {
+            let (held, moves) = (*slot, carried < *slot);
+            *slot = if moves { carried } else { held };
+            carried = if held > carried { held } else { carried };
+        }
+        values[last] = carried;
+    }
     values
 }
 
@@ -112,6 +127,16 @@ mod tests {
         assert_eq!(t_interval(&[3.0]), None);
         assert_eq!(bootstrap(&[3.0], mean), None);
         assert_eq!(sign_test(&[0.0, 0.0]), 1.0);
+    }
+
+    #[test]
+    fn short_and_long_lists_are_sorted_alike() {
+        for length in 0..2 * FEW {
+            let values: Vec<_> = (0..length).map(|at| (at * 37 % 11) as f64 - 5.0).collect();
+            let mut expected = values.clone();
+            expected.sort_by(f64::total_cmp);
+            assert_eq!(sorted(values), expected);
+        }
     }
 
     #[test]

@@ -1,21 +1,22 @@
 //! What a window showed in each frame of a walk.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use nalgebra::DVector;
 
-use crate::Walk;
 use crate::walk::with_elements;
+use crate::{Frames, Walk};
 
 /// A row for each frame and a column for each element of a window.
-pub(crate) struct Samples {
-    values: Vec<f32>,
+pub(crate) struct Samples<'a> {
+    values: Cow<'a, [f32]>,
     width: usize,
     count: usize,
 }
 
-impl Samples {
-    pub fn gather(walk: &Walk<'_>, window: &[u32]) -> Self {
+impl<'a> Samples<'a> {
+    pub fn gather(walk: &'a Walk<'_>, window: &[u32]) -> Self {
         fn pick<T: Copy + Into<f32>>(frames: &[T], size: usize, window: &[u32]) -> Vec<f32> {
             let mut values = Vec::with_capacity(frames.len() / size * window.len());
             for frame in frames.chunks(size) {
@@ -23,8 +24,13 @@ impl Samples {
             }
             values
         }
-        let values =
-            with_elements!(&walk.frames, frames => pick(frames, walk.frame_size(), window));
+        let size = walk.frame_size();
+        let values = match &walk.frames {
+            Frames::Floats(frames) if window.iter().copied().eq(0..size as u32) => {
+                Cow::from(&**frames)
+            }
+            frames => with_elements!(frames, frames => pick(frames, size, window)).into(),
+        };
         Self {
             values,
             width: window.len(),

@@ -6,6 +6,8 @@
 
 use std::collections::HashSet;
 
+use iga_worlds::vectorised;
+
 use crate::moments::{distinct, extent, ranks};
 use crate::samples::Samples;
 use crate::walk::with_elements;
@@ -110,7 +112,6 @@ fn score<T: Copy + Into<f32>>(frames: &[T], size: usize, groups: &[Vec<usize>]) 
     let [mut within, mut between, mut mean, mut origin, mut sum] =
         [(); 5].map(|()| vec![0.0_f32; size]);
     let mut seen = 0.0;
-    let vectors = pulp::Arch::new();
     for group in groups {
         // Measuring from the group's first frame makes a constant's spread exactly zero.
         for (origin, &value) in origin.iter_mut().zip(frame(group[0])) {
@@ -118,16 +119,15 @@ fn score<T: Copy + Into<f32>>(frames: &[T], size: usize, groups: &[Vec<usize>]) 
         }
         sum.fill(0.0);
         let count = each.min(group.len());
-        for pick in 1..count {
-            let values = frame(group[pick * group.len() / count]);
-            vectors.dispatch(|| {
-                let totals = sum.iter_mut().zip(&mut within);
-                for ((sum, squares), (&value, origin)) in totals.zip(values.iter().zip(&origin)) {
-                    let offset = value.into() - origin;
-                    *sum += offset;
-                    *squares += offset * offset;
-                }
-            });
+        let picked = (1..count).map(|pick| frame(group[pick * group.len() / count]));
+        let picked: Vec<_> = picked.collect();
+        // Several frames at a time, so that each total is read and written once for them all.
+        let (batches, rest) = picked.as_chunks::<4>();
+        for &batch in batches {
+            add_offsets(batch, &origin, &mut sum, &mut within);
+        }
+        for &last in rest {
+            add_offsets([last], &origin, &mut sum, &mut within);
         }
         let count = count as f32;
         let weight = count / (seen + count);
@@ -145,6 +145,32 @@ fn score<T: Copy + Into<f32>>(frames: &[T], size: usize, groups: &[Vec<usize>]) 
         .zip(within)
         .map(|(between, within)| between / (between + within.max(0.0)))
         .collect()
+}
+
+/// Adds each element's offset from its `origin`, and the offset's square, frame after frame.
+fn add_offsets<T: Copy + Into<f32>, const N: usize>(
+    frames: [&[T]; N],
+    origin: &[f32],
+    sums: &mut [f32],
+    squares: &mut [f32],
+) {
+    vectorised(
+        #[inline(always)]
+        move || {
+            let size = origin.len();
+            let (sums, squares) = (&mut sums[..size], &mut squares[..size]);
+            assert!(frames.iter().all(|frame| frame.len() == size));
+            for at in 0..size {
+                let (mut sum, mut square) = (sums[at], squares[at]);
+                for frame in frames {
+                    let offset = frame[at].into() - origin[at];
+                    sum += offset;
+                    square += offset * offset;
+                }
+                (sums[at], squares[at]) = (sum, square);
+            }
+        },
+    );
 }
 
 /// The elements that the sense's value alone fixes, if together they tell its values apart.

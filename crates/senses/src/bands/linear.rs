@@ -60,7 +60,7 @@ pub(super) fn changes(values: &DMatrix<f64>, starts: &[usize], lag: usize) -> DM
     })
 }
 
-fn samples(pooled: &Walk<'_>) -> (Vec<u32>, Samples) {
+fn samples<'a>(pooled: &'a Walk<'_>) -> (Vec<u32>, Samples<'a>) {
     let window = Vec::from_iter(0..pooled.frame_size() as u32);
     let samples = Samples::gather(pooled, &window);
     (window, samples)
