@@ -1,13 +1,5 @@
-"""Training steps a second on symbolic Crafter: our PPO beside Stable-Baselines3's.
+"""Stable-Baselines3's PPO, given our worlds, network and batches."""
 
-Run ``python benches/learner.py`` in a checkout, with cargo on the path. Both learners get the
-same worlds, network, batches and thread count. SB3 is timed with its own one-hot input, and with
-the same first layer as an ``EmbeddingBag``; the ratio is to the faster of the two.
-"""
-
-import subprocess
-import time
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -15,17 +7,16 @@ import numpy as np
 import torch
 from gymnasium.spaces import Box, MultiDiscrete
 from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
-import iga  # noqa: F401 (registers the environments)
+from benches.speed.timing import Bench
 
 WORLDS = 128
 ROLLOUT_STEPS = 32
 WIDTH = 128
-PEER_ROLLOUTS = 12
-OUR_STEPS = {"symbols": 2_000_000, "pooled": 2_000_000, "agenda": 2_000_000, "pixels": 100_000}
 
 
 class Batch(VecEnv):
@@ -81,7 +72,15 @@ class Trunk(BaseFeaturesExtractor):
         return self.layers(seen if self.offsets is None else seen.long() + self.offsets)
 
 
-def sb3(threads: int, one_hot: bool) -> float:
+def _time(bench: Bench, model: PPO, steps: int) -> float:
+    model.learn(model.n_envs * model.n_steps)
+    before = model.num_timesteps
+    seconds = bench.time(lambda: model.learn(steps, reset_num_timesteps=False), patience=0)
+    # Whole rollouts are taken, so there may have been a few more steps.
+    return seconds * steps / (model.num_timesteps - before)
+
+
+def on_crafter(bench: Bench, steps: int, threads: int, one_hot: bool) -> float:
     torch.set_num_threads(threads)
     batch = Batch(threads, one_hot)
     model = PPO(
@@ -94,40 +93,19 @@ def sb3(threads: int, one_hot: bool) -> float:
         gae_lambda=0.9,
         ent_coef=0.01,
         device="cpu",
-        seed=0,
+        seed=bench.seed,
         policy_kwargs={
             "net_arch": [],
             "features_extractor_class": Trunk,
             "features_extractor_kwargs": {"sizes": batch.sizes, "one_hot": one_hot},
         },
     )
-    model.learn(2 * WORLDS * ROLLOUT_STEPS)
-    steps, began = PEER_ROLLOUTS * WORLDS * ROLLOUT_STEPS, time.perf_counter()
-    model.learn(steps, reset_num_timesteps=False)
-    return steps / (time.perf_counter() - began)
+    return _time(bench, model, steps)
 
 
-def ours(case: str, threads: int) -> float:
-    command = ["cargo", "bench", "-q", "-p", "iga-learn", "--bench", "train", "--"]
-    arguments = [case, str(threads), str(OUR_STEPS[case])]
-    table = subprocess.check_output(command + arguments, cwd=Path(__file__).parent, text=True)
-    names, values = (line.split() for line in table.splitlines())
-    return float(values[names.index("steps/s")])
-
-
-def main() -> None:
-    print(f"{'training steps a second':<40}{'1 thread':>12}{'2 threads':>12}")
-
-    def row(label: str, rates: list[float], style: str = ",.0f") -> list[float]:
-        print(f"{label:<40}" + "".join(f"{rate:>12{style}}" for rate in rates), flush=True)
-        return rates
-
-    mine = {case: row(f"iga, {case}", [ours(case, n) for n in (1, 2)]) for case in OUR_STEPS}
-    dense = row("SB3, symbols as one-hot rows", [sb3(n, one_hot=True) for n in (1, 2)])
-    bagged = row("SB3, symbols in an EmbeddingBag", [sb3(n, one_hot=False) for n in (1, 2)])
-    ratios = [own / max(peers) for own, *peers in zip(mine["symbols"], dense, bagged, strict=True)]
-    row("iga over the faster SB3", ratios, ".1f")
-
-
-if __name__ == "__main__":
-    main()
+def on_cartpole(bench: Bench, steps: int) -> float:
+    """With our batches for slow worlds, and SB3's own smaller network."""
+    torch.set_num_threads(1)
+    envs = make_vec_env("CartPole-v1", 8, seed=bench.seed)
+    model = PPO("MlpPolicy", envs, n_steps=128, batch_size=128, device="cpu", seed=bench.seed)
+    return _time(bench, model, steps)
