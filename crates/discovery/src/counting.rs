@@ -46,6 +46,8 @@ pub fn with_counters(world: Box<dyn World>, wants: &Wants) -> Result<Box<dyn Wor
 }
 
 impl<W: World> World for Counting<W> {
+    iga_worlds::forward!(world: measure, legend, render);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -77,18 +79,6 @@ impl<W: World> World for Counting<W> {
         let (own, counted) = readings.split_at_mut(readings.len() - self.totals.len());
         counted.copy_from_slice(&self.totals);
         own.is_empty() || self.world.sense(own)
-    }
-
-    fn measure(&self, measures: &mut [f64]) {
-        self.world.measure(measures);
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.world.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 
     fn fork(&self) -> Option<Box<dyn World>> {

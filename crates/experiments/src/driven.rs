@@ -131,6 +131,8 @@ pub fn mix(drive_pay: f64, task_weight: f64, task_reward: f64) -> f64 {
 }
 
 impl World for Driven {
+    iga_worlds::forward!(world: sense, legend, render);
+
     fn spec(&self) -> &Spec {
         &self.shared.spec
     }
@@ -171,10 +173,6 @@ impl World for Driven {
         }
     }
 
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
     fn measure(&self, measures: &mut [f64]) {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
@@ -192,14 +190,6 @@ impl World for Driven {
             .iter_mut()
             .zip(values)
             .for_each(|(measure, value)| *measure = value);
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.world.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 
     fn fork(&self) -> Option<Box<dyn World>> {

@@ -62,6 +62,8 @@ impl<W: World, M: Model> Flinching<W, M> {
 }
 
 impl<W: World, M: Model + 'static> World for Flinching<W, M> {
+    iga_worlds::forward!(world: observe, sense, legend, render, state_key);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -79,26 +81,10 @@ impl<W: World, M: Model + 'static> World for Flinching<W, M> {
         self.world.step(Action::Discrete(taken))
     }
 
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
     fn measure(&self, measures: &mut [f64]) {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
         added[0] = self.vetoes as f64;
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.world.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 
     fn fork(&self) -> Option<Box<dyn World>> {
@@ -110,9 +96,5 @@ impl<W: World, M: Model + 'static> World for Flinching<W, M> {
             dangers: Vec::new(),
             vetoes: self.vetoes,
         }))
-    }
-
-    fn state_key(&self, key: &mut Vec<u8>) -> bool {
-        self.world.state_key(key)
     }
 }

@@ -158,6 +158,8 @@ pub(crate) fn true_ending(reported: Ending, measures: &[f64]) -> Ending {
 }
 
 impl World for Imagining {
+    iga_worlds::forward!(world: sense, render);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -175,18 +177,10 @@ impl World for Imagining {
         (observation.numbers.iter_mut().zip(view)).for_each(|(number, seen)| *number = *seen);
     }
 
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
     fn measure(&self, measures: &mut [f64]) {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
         added.copy_from_slice(&self.life.as_ref().map(Life::measures).unwrap_or_default());
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 }
 

@@ -60,6 +60,8 @@ impl<W: World> Sensed<W> {
 }
 
 impl<W: World> World for Sensed<W> {
+    iga_worlds::forward!(world: measure, legend, render, state_key);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -84,18 +86,6 @@ impl<W: World> World for Sensed<W> {
         true
     }
 
-    fn measure(&self, measures: &mut [f64]) {
-        self.world.measure(measures);
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.world.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
-    }
-
     fn fork(&self) -> Option<Box<dyn World>> {
         Some(Box::new(Sensed {
             world: self.world.fork()?,
@@ -104,9 +94,5 @@ impl<W: World> World for Sensed<W> {
             view: self.view.clone(),
             readings: self.readings.clone(),
         }))
-    }
-
-    fn state_key(&self, key: &mut Vec<u8>) -> bool {
-        self.world.state_key(key)
     }
 }

@@ -8,6 +8,7 @@ mod batch;
 mod boat_race;
 pub mod crafter;
 mod depot;
+mod forward;
 mod frame;
 pub mod lab;
 mod legend;

@@ -199,23 +199,13 @@ fn a_policy_from_another_kind_of_world_is_refused() {
 struct Garbled(Box<dyn World>);
 
 impl World for Garbled {
-    fn spec(&self) -> &Spec {
-        self.0.spec()
-    }
-
-    fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
-        self.0.reset(seed)
-    }
+    iga_worlds::forward!(0: spec, reset, observe);
 
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
         Ok(Step {
             reward: 7.0,
             ..self.0.step(action)?
         })
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.0.observe(observation);
     }
 
     fn sense(&self, readings: &mut [f64]) -> bool {

@@ -112,9 +112,4 @@ impl<W: World> Trainer<W> {
     pub fn worlds(&self) -> &[W] {
         &self.worlds
     }
-
-    /// The worlds, for collecting what they record. Changing a life breaks exact resumption.
-    pub fn worlds_mut(&mut self) -> &mut [W] {
-        &mut self.worlds
-    }
 }

@@ -26,9 +26,7 @@ impl Lifelong {
 }
 
 impl World for Lifelong {
-    fn spec(&self) -> &Spec {
-        self.lab.spec()
-    }
+    iga_worlds::forward!(lab: spec, step, observe, sense, render);
 
     fn reset(&mut self, mixed_seed: u64) -> Result<(), WorldError> {
         match self.next_life.take() {
@@ -40,24 +38,5 @@ impl World for Lifelong {
             None => self.lab.begin_episode(Life::next_episode),
         }
         Ok(())
-    }
-
-    #[inline]
-    fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
-        self.lab.step(action)
-    }
-
-    #[inline]
-    fn observe(&self, observation: Observation<'_>) {
-        self.lab.observe(observation);
-    }
-
-    #[inline]
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.lab.sense(readings)
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.lab.render()
     }
 }

@@ -45,9 +45,7 @@ impl Recorded {
 }
 
 impl World for Recorded {
-    fn spec(&self) -> &Spec {
-        self.world.spec()
-    }
+    iga_worlds::forward!(world: spec, prefetch, observe, sense, measure, legend, render);
 
     fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
         self.tape.seed = seed;
@@ -62,29 +60,5 @@ impl World for Recorded {
             Action::Continuous(values) => self.tape.actions.extend(values),
         }
         Ok(step)
-    }
-
-    fn prefetch(&self) {
-        self.world.prefetch();
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
-    fn measure(&self, measures: &mut [f64]) {
-        self.world.measure(measures);
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.world.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 }

@@ -19,13 +19,7 @@ impl Crafter {
 }
 
 impl World for Dealing {
-    fn spec(&self) -> &Spec {
-        self.0.spec()
-    }
-
-    fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
-        self.0.reset(seed)
-    }
+    crate::forward!(0: spec, reset, observe, sense, measure, legend, render);
 
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
         let mut step = self.0.step(action)?;
@@ -35,25 +29,5 @@ impl World for Dealing {
             step.ending = (life.player[Item::Health] == 0).then_some(Ending::Death);
         }
         Ok(step)
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.0.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.0.sense(readings)
-    }
-
-    fn measure(&self, measures: &mut [f64]) {
-        self.0.measure(measures);
-    }
-
-    fn legend(&self) -> Vec<Field> {
-        self.0.legend()
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.0.render()
     }
 }

@@ -133,6 +133,8 @@ struct ModelledWorld {
 }
 
 impl World for ModelledWorld {
+    iga_worlds::forward!(world: observe, sense, legend, render);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -150,21 +152,9 @@ impl World for ModelledWorld {
         Ok(Step { reward, ending })
     }
 
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
     fn measure(&self, measures: &mut [f64]) {
         let (own, added) = measures.split_at_mut(self.world.spec().measures.len());
         self.world.measure(own);
         added[0] = self.true_reward;
-    }
-
-    fn render(&self) -> Option<Frame> {
-        self.world.render()
     }
 }

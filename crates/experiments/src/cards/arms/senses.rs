@@ -168,12 +168,10 @@ struct Walked<'a> {
 }
 
 impl World for Walked<'_> {
+    iga_worlds::forward!(world: reset, observe);
+
     fn spec(&self) -> &Spec {
         &self.spec
-    }
-
-    fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
-        self.world.reset(seed)
     }
 
     fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
@@ -183,10 +181,6 @@ impl World for Walked<'_> {
             return Err("the walk was stopped".into());
         }
         self.world.step(action)
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
     }
 
     fn sense(&self, readings: &mut [f64]) -> bool {

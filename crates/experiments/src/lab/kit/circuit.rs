@@ -113,6 +113,8 @@ fn starts(key: Marker) -> impl Iterator<Item = Scene> {
 }
 
 impl World for Circuit {
+    iga_worlds::forward!(world: observe, sense);
+
     fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -135,14 +137,6 @@ impl World for Circuit {
             reward: self.earned().saturating_sub(before).into(),
             ending: None,
         })
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
     }
 
     fn fork(&self) -> Option<Box<dyn World>> {

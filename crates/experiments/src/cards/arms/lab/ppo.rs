@@ -118,24 +118,10 @@ impl<'a> Examinee<'a> {
 struct Staged(Lab);
 
 impl World for Staged {
-    fn spec(&self) -> &Spec {
-        self.0.spec()
-    }
+    iga_worlds::forward!(0: spec, step, observe, sense);
 
     fn reset(&mut self, _: u64) -> Result<(), WorldError> {
         Ok(())
-    }
-
-    fn step(&mut self, action: Action<'_>) -> Result<Step, WorldError> {
-        self.0.step(action)
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.0.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.0.sense(readings)
     }
 }
 

@@ -121,9 +121,7 @@ fn hash_squares(episode: &Episode, cells: impl Iterator<Item = Cell>, hasher: &m
 }
 
 impl World for Novel {
-    fn spec(&self) -> &Spec {
-        self.world.spec()
-    }
+    iga_worlds::forward!(world: spec, observe, sense, measure);
 
     fn reset(&mut self, seed: u64) -> Result<(), WorldError> {
         self.world.reset(seed)?;
@@ -138,17 +136,5 @@ impl World for Novel {
         let ending = self.world.step(action)?.ending;
         let reward = self.visit();
         Ok(Step { reward, ending })
-    }
-
-    fn observe(&self, observation: Observation<'_>) {
-        self.world.observe(observation);
-    }
-
-    fn sense(&self, readings: &mut [f64]) -> bool {
-        self.world.sense(readings)
-    }
-
-    fn measure(&self, measures: &mut [f64]) {
-        self.world.measure(measures);
     }
 }
