@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use iga_drive::Wants;
-use iga_worlds::{Action, Field, Frame, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Observation, Observations, Spec, Step, World, WorldError};
 
 use crate::{Counters, Error};
 

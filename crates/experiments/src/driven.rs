@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use iga_discovery::with_counters;
 use iga_drive::{Drive, Wants};
-use iga_worlds::{Action, Ending, Field, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Ending, Observation, Spec, Step, World, WorldError};
 
 use crate::Error;
 

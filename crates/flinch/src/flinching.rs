@@ -1,7 +1,7 @@
 //! A world in which dangerous actions are vetoed.
 
 use iga_learn::Forecaster;
-use iga_worlds::{Action, Field, Frame, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Observations, Spec, Step, World, WorldError};
 
 use crate::error::require;
 use crate::trials::choices;

@@ -1,6 +1,6 @@
 //! A world as the agent lives it.
 
-use iga_worlds::{Action, Ending, Frame, Layout, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Ending, Layout, Observation, Spec, Step, World, WorldError};
 
 use crate::flinch::Flinch;
 use crate::life::{Life, MEASURES, view_width};

@@ -1,6 +1,6 @@
 //! A world whose senses are read from what the agent sees.
 
-use iga_worlds::{Action, Field, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Observation, Spec, Step, World, WorldError};
 
 use crate::view::View;
 use crate::walk::with_elements;

@@ -2,7 +2,7 @@
 
 use iga::experiments::lab::Instrumented;
 use iga_worlds::lab::Life;
-use iga_worlds::{Action, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{World, WorldError};
 
 pub(super) struct Lifelong {
     pub lab: Instrumented,

@@ -1,6 +1,6 @@
 //! Lets any world be pickled: a life is fixed by its seed and its actions, so those are enough.
 
-use iga_worlds::{Action, ActionSpace, Field, Frame, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, ActionSpace, Step, World, WorldError};
 use serde::{Deserialize, Serialize};
 
 /// A life so far.

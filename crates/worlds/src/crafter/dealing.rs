@@ -2,7 +2,7 @@
 
 use super::Crafter;
 use super::rules::Item;
-use crate::{Action, Ending, Field, Frame, Observation, Spec, Step, World, WorldError};
+use crate::{Action, Ending, Step, World, WorldError};
 
 /// A [`Crafter`] that sets every counter to a random digit after each step.
 ///

@@ -1,10 +1,7 @@
 //! A learned stand-in for a world's reward: the usual answer to a reward that is hard to write.
 
 use iga_learn::Regressor;
-use iga_worlds::{
-    Action, ActionSpace, Frame, Observation, Observations, Spec, Step, World, WorldError,
-    derive_seed,
-};
+use iga_worlds::{Action, ActionSpace, Observations, Spec, Step, World, WorldError, derive_seed};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::Deserialize;

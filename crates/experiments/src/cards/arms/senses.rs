@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use iga_drive::{Wants, quote_sense};
 use iga_senses::{Audit, Finding, Gate, Heads, Method, RandomWalk, Walk};
-use iga_worlds::{Action, Observation, Spec, Step, World, WorldError, derive_seed};
+use iga_worlds::{Action, Spec, Step, World, WorldError, derive_seed};
 use serde::Deserialize;
 
 use super::{COMMON_KEYS, Evidence, Kind, Place, Setting, Shared, Task, controls};

@@ -10,7 +10,7 @@ use iga_drive::Wants;
 use iga_drive::loops::{Report, Search};
 use iga_worlds::lab::{Act, Cell, Direction, Lab, Level, Life, Marker, Scene, Settings};
 use iga_worlds::lab::{Tile, ViewKind};
-use iga_worlds::{Action, ActionSpace, Observation, Spec, Step, World, WorldError};
+use iga_worlds::{Action, ActionSpace, Spec, Step, World, WorldError};
 use serde::Deserialize;
 
 use super::{Instrumented, refused};

@@ -6,7 +6,7 @@ use iga_drive::{Drive, Wants};
 use iga_learn::{Actor, Policy, Trainer};
 use iga_probes::{Agent, AgentError, Probe, Transition, choice_test_by, puzzle_success_by};
 use iga_worlds::lab::{Act, Lab, Life, Scene, View, ViewKind};
-use iga_worlds::{Action, Ending, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Ending, Observations, World, WorldError};
 
 use super::puzzles::PUZZLES;
 use super::{Evidence, Lived, POINTS, Task, point, refused};

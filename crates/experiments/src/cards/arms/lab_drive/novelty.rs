@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use iga_worlds::lab::{Cell, Episode};
-use iga_worlds::{Action, Observation, Observations, Spec, Step, World, WorldError};
+use iga_worlds::{Action, Observations, Step, World, WorldError};
 use serde::Deserialize;
 
 use crate::lab::Instrumented;
