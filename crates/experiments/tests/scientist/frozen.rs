@@ -89,6 +89,20 @@ fn a_sense_from_a_false_or_missing_rule_is_not_offered() {
     assert!(refused(schemas, &other).contains(&"holds_what_unlocks"));
 }
 
+#[test]
+fn a_total_that_takes_doors_for_gates_is_not_offered() {
+    let (schemas, life) = &*L4;
+    let (text, door) = (
+        schemas.to_text(&symbol_name),
+        life.deal().colours.door.name(),
+    );
+    let change = format!("\"{door} locked door\" becomes \"{door} open door\"");
+    let edited = format!("{text}kind 1: near cell -> {change}; 99% sure; 1/1 trials\n");
+    let edited = Schemas::parse(&edited, &named_symbol).unwrap();
+    assert!(!refused(schemas, life).contains(&"gates_opened"));
+    assert!(refused(&edited, life).contains(&"gates_opened"));
+}
+
 /// How many of some episodes end in death, for a body that walks at random.
 fn deaths(world: &mut impl World, seeds: std::ops::Range<u64>) -> usize {
     let dies = |&seed: &u64| {

@@ -25,8 +25,6 @@ const TOTALS: [&str; 5] = [
     "walls_revealed",
     "gates_opened",
 ];
-/// A sense must be right this often, both where the truth is nothing and where it is not.
-const LEAST_SHARE: f64 = 0.95;
 /// The fewest trials in which something must have opened.
 const LEAST_OPENINGS: u32 = 10;
 
@@ -44,9 +42,9 @@ pub struct SenseAudit {
 }
 
 impl SenseAudit {
-    /// Whether the sense may be offered.
+    /// Whether the sense may be offered. Trials have no noise, so one wrong reading is a fault.
     pub fn passed(&self) -> bool {
-        let is_right = |[right, all]: [u32; 2]| f64::from(right) >= LEAST_SHARE * f64::from(all);
+        let is_right = |[right, all]: [u32; 2]| right == all;
         self.opened[1] >= LEAST_OPENINGS && is_right(self.opened) && is_right(self.shut)
     }
 }
