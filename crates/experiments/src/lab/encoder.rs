@@ -3,6 +3,8 @@
 //! It is given the grid of tiles, and that the last row starts with the hand and then the facing.
 //! It knows nothing of the Lab's codes, colours or sprites.
 
+use std::collections::BTreeSet;
+
 use iga_scientist::{Direction, Sight, Symbol};
 use iga_worlds::Frame;
 
@@ -29,6 +31,8 @@ struct Tile {
     count: u64,
     /// Whether it has left one cell as it arrived in the next.
     moves: bool,
+    /// Whether the hand has shown it.
+    was_held: bool,
     /// How often anything moved each way, in a step after which this showed the facing.
     headings: [u32; 4],
 }
@@ -37,6 +41,8 @@ struct Tile {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Encoder {
     tiles: Vec<Tile>,
+    /// The pairs of tiles that have followed each other in one cell, both ways round.
+    swaps: BTreeSet<[usize; 2]>,
     reading: Reading,
 }
 
@@ -67,9 +73,10 @@ impl Encoder {
         for &code in &mosaic.board {
             self.tiles[code].count += 1;
         }
-        let has_new_mover = before.is_some_and(|it| self.follow(it, &mosaic));
+        let is_newly_held = !std::mem::replace(&mut self.tiles[mosaic.hand].was_held, true);
+        let has_news = before.is_some_and(|it| self.follow(it, &mosaic));
         let mut is_revised = false;
-        if has_new_mover || self.tiles.len() > known {
+        if has_news || is_newly_held || self.tiles.len() > known {
             let old = std::mem::take(&mut self.reading.layers);
             self.separate();
             is_revised = !self.reading.layers.starts_with(&old);
@@ -115,18 +122,24 @@ impl Encoder {
                 pixels,
                 count: 0,
                 moves: false,
+                was_held: false,
                 headings: [0; 4],
             });
             self.tiles.len() - 1
         })
     }
 
-    /// Notes what moved, and which way. Returns whether any of it had never moved before.
+    /// Notes what changed, what moved and which way. Returns whether any of that is new.
     fn follow(&mut self, before: &Mosaic, after: &Mosaic) -> bool {
         let (height, cells) = (after.height, after.board.len());
-        let mut has_new_mover = false;
+        let mut has_news = false;
         for (from, &code) in before.board.iter().enumerate() {
-            if code == after.board[from] || code == self.reading.backdrop {
+            let next = after.board[from];
+            if code == next {
+                continue;
+            }
+            has_news |= self.swaps.insert([code, next]) | self.swaps.insert([next, code]);
+            if code == self.reading.backdrop {
                 continue;
             }
             let beside = [
@@ -138,11 +151,11 @@ impl Encoder {
             for (way, to) in beside.into_iter().enumerate() {
                 if to.is_some_and(|to| after.board[to] == code && before.board[to] != code) {
                     self.tiles[after.pointer].headings[way] += 1;
-                    has_new_mover |= !std::mem::replace(&mut self.tiles[code].moves, true);
+                    has_news |= !std::mem::replace(&mut self.tiles[code].moves, true);
                 }
             }
         }
-        has_new_mover
+        has_news
     }
 
     /// Finds bare ground, then splits each tile into figure and ground.
@@ -160,7 +173,24 @@ impl Encoder {
         let codes = 0..self.tiles.len();
         self.reading.backdrop = codes.clone().max_by_key(shows_through).unwrap_or(0);
         self.reading.layers = codes.map(|code| self.split(code)).collect();
+        if let Some(veil) = self.veil() {
+            // This is how a sight says that a cell is unseen.
+            self.reading.layers[veil] = [veil; 2];
+        }
         self.reading.ways.resize(self.tiles.len(), None);
+    }
+
+    /// The fixed tile that hides things: in one step it has replaced, or given way to, something
+    /// that can be held. Other ground shows around a thing, so it makes a tile of two layers.
+    fn veil(&self) -> Option<usize> {
+        let (tiles, backdrop) = (&self.tiles, self.reading.backdrop);
+        let hides = |&&[code, thing]: &&[usize; 2]| {
+            let is_fixed = !tiles[code].moves && !tiles[code].was_held;
+            let is_plain = code != backdrop && self.reading.layers[code] == [code, backdrop];
+            is_fixed && is_plain && thing != backdrop && tiles[thing].was_held
+        };
+        let veils = self.swaps.iter().filter(hides).map(|it| it[0]);
+        veils.max_by_key(|&code| tiles[code].count)
     }
 
     /// Two other tiles that make this one, when the first is cut out of bare ground and laid on

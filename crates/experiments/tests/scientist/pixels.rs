@@ -90,7 +90,7 @@ fn it_knows_nothing_beforehand() {
 
 #[test]
 fn it_finds_the_layers_the_hand_and_the_facing_in_the_pictures() {
-    let mut covered = 0;
+    let (mut covered, mut veiled) = (0, 0);
     let is_ambiguous = |seed: &u64| {
         let colours = life(*seed).deal().colours;
         colours.body == colours.door
@@ -108,11 +108,16 @@ fn it_finds_the_layers_the_hand_and_the_facing_in_the_pictures() {
         for view in &views {
             let sight = agent.sight(view);
             let code = |layer: &[Triple]| Vec::from_iter(layer.iter().map(|&it| agent.symbol(it)));
-            // Darkness is to the encoder one more kind of ground.
-            let unveiled = view
-                .under
-                .iter()
-                .map(|&it| if it == UNSEEN { EMPTY } else { it });
+            // Until darkness has been seen to hide something, it is one more kind of ground.
+            let is_veiled = sight.under.contains(&agent.symbol(UNSEEN));
+            veiled += usize::from(is_veiled);
+            let unveiled = view.under.iter().map(|&it| {
+                if it == UNSEEN && !is_veiled {
+                    EMPTY
+                } else {
+                    it
+                }
+            });
             assert_eq!(sight.top, code(&view.image), "life {seed}");
             assert_eq!(
                 sight.under,
@@ -121,10 +126,11 @@ fn it_finds_the_layers_the_hand_and_the_facing_in_the_pictures() {
             );
             assert_eq!(sight.hand, agent.symbol(view.hand));
             assert_eq!(sight.facing as usize, view.direction as usize);
-            covered += unveiled.filter(|&it| it != EMPTY).count();
+            covered += unveiled.filter(|&it| it != EMPTY && it != UNSEEN).count();
         }
     }
     assert!(covered > 100, "only {covered} tiles had two layers");
+    assert!(veiled > 0, "darkness was never found to hide anything");
 }
 
 #[test]
