@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -137,3 +138,23 @@ def test_a_wrong_agent_is_refused_before_anything_is_run(home, line, message):
 def test_one_agent_cannot_serve_for_many_lives(home):
     with pytest.raises(TypeError, match="pass its class"):
         iga.lab.run_card("small.toml", agents()["Agent"](0))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sanity",
+        "discovery",
+        "observation",
+        "experiment",
+        "palette",
+        "confounder",
+        "sleep",
+        "composition",
+        "social",
+    ],
+)
+def test_every_protocol_takes_an_agent(home, name):
+    card = Path(__file__).parents[1] / f"cards/lab-{name}.toml"
+    run = iga.lab.run_card(card, agents()["Agent"], mode="smoke")
+    assert run.failures == [] and set(run.values) > set(run.baselines)
