@@ -10,6 +10,7 @@ use crate::appraisal::{Appraisal, Efforts, FLOOR};
 use crate::model::{Law, Model};
 use crate::planner::{Indifferent, Plan, Planner, Prospect};
 use crate::play::Play;
+use crate::scoring::Noise;
 use crate::theory::Theory;
 use crate::{Aim, Choice};
 
@@ -86,10 +87,13 @@ impl Chooser {
         let (state, episode) = (&theory.now().state, Some((theory.now().episode, aim)));
         if self.bout.episode != episode {
             let (barren, salt) = (self.bout.barren + 1, self.dice.random());
+            // Where a whole episode can mislead, more episodes teach more than longer ones.
+            let is_playtime =
+                theory.now().episode % PLAYTIME == 1 && theory.noise == Noise::RELIABLE;
             self.bout = Bout {
                 episode,
                 barren,
-                play: PLAY * u32::from(aim == Aim::Learn && theory.now().episode % PLAYTIME == 1),
+                play: PLAY * u32::from(aim == Aim::Learn && is_playtime),
                 salt,
                 ..Bout::default()
             };
