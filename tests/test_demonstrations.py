@@ -151,3 +151,9 @@ def test_the_command_writes_a_new_file_and_never_replaces_one(tmp_path):
     again = command(tmp_path, *arguments)
     assert again.returncode == 2 and "give --out a new name" in again.stderr
     assert wants.read_text() == "edited"
+
+
+def test_lives_whose_rows_take_turns_are_refused():
+    log = {"episode": [0, 1, 0, 1, 1], "key": [0, 0, 1, 0, 1]}
+    with pytest.raises(ValueError, match="episode 0 comes again"):
+        iga.propose(log)

@@ -108,3 +108,30 @@ def test_what_cannot_be_counted_is_refused_with_the_way_out():
         env.metadata = {**env.metadata, "legend": legend}
         with pytest.raises(ValueError, match=problem):
             Counted(env, SOWN)
+
+
+def test_a_second_generation_plays_a_batch_of_counted_environments(tmp_path):
+    run = iga.train(Garden, SOWN, out=tmp_path / "run", **QUICK)
+    env = run.policy.wrap(gymnasium.vector.SyncVectorEnv([lambda: Counted(Garden(), SOWN)] * 2))
+    env.reset(seed=0)
+    assert env.step(np.array([1, 0]))[1].tolist() == [1, 0]
+
+
+def test_actions_that_share_a_name_go_by_their_numbers():
+    env = Garden()
+    env.metadata = {"actions": ["wait", "wait", "hum", "stare"]}
+    env = Counted(env, SOWN.replace("after sow", "after 1"))
+    env.reset(seed=0)
+    assert env.step(1)[4]["sown"] == 1
+
+
+def test_a_counter_cannot_take_over_the_short_name_of_a_sense():
+    wants = "count wood after do when sapling rises\ngrow wood once"
+    with pytest.raises(ValueError, match=r"inventory\.wood"):
+        Counted(gymnasium.make("iga/Crafter-v0"), wants)
+
+
+def test_a_scrolling_notebook_is_no_event(tmp_path):
+    run = iga.train("lab-l1", None, options={"view": "notebook"}, out=tmp_path / "run", **QUICK)
+    found = [it["definition"] for it in iga.discover(run, steps=40_000).proposed]
+    assert any(it.startswith("after pick_up when") for it in found) and len(found) < 15

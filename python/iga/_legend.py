@@ -32,11 +32,11 @@ def is_minigrid(env: Any) -> bool:
 
 
 def action_names(env: Any, actions: Actions) -> list[str]:
-    """The environment's own names for its discrete actions, or else their numbers."""
+    """The environment's own names for its discrete actions if all differ, or else their numbers."""
     names = list(map(str, env.metadata.get("actions", [])))
     if not names and is_minigrid(env):
         names = [action.name for action in env.unwrapped.actions]
-    is_named = len(names) == len(actions.names) and actions.convert is None
+    is_named = len(set(names)) == len(names) == len(actions.names) and actions.convert is None
     return names if is_named else actions.names
 
 

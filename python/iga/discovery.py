@@ -66,7 +66,7 @@ def discover(
     Args:
         run: A finished run, in a world with discrete actions and categories in its observations.
         out: The wants file to write, which must be new; by default ``next.wants`` in the run.
-        steps: Steps to record; by default a tenth of the run's, from 50,000 to 2,000,000.
+        steps: Steps to record; by default a tenth of the run's, from 100,000 to 2,000,000.
         world: The function that made the run's environments, if one did.
         channels: The run's own senses. A run that ``iga.train`` returned remembers both.
     """
@@ -109,8 +109,9 @@ class Counted(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConst
         self._first_action = int(env.action_space.start)
         self._totals = dict.fromkeys(_native.counted_senses(*text), 0.0)
         self._seen: bytes | None = None
+        self.metadata = {**env.metadata, "counted": list(self._totals)}
         if outline.senses is not None:
-            self.metadata = {**env.metadata, "senses": [*senses, *self._totals]}
+            self.metadata["senses"] = [*senses, *self._totals]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """Start a life, with every counter at 0."""

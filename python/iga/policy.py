@@ -92,7 +92,8 @@ class Policy:
             )
         wants = wants or self._wants
         if wants and (counted := counted_senses(*wants_text(wants))):
-            offered = getattr(env, "metadata", {}).get("senses", [])
+            metadata = getattr(env, "metadata", {})
+            offered = [*metadata.get("senses", []), *metadata.get("counted", [])]
             env = env if set(counted) <= set(offered) else Counted(env, wants)
         if self._flinch:
             env = self._flinch.wrap(env)

@@ -104,6 +104,9 @@ impl Lives {
         let is_set =
             |flags: &Option<Vec<f64>>, row: usize| flags.as_ref().is_some_and(|it| it[row] > 0.0);
 
+        if let Some(episode) = &episode {
+            check_together(episode, &log.name)?;
+        }
         let offset = self.is_bad_step.len();
         self.is_bad_step
             .extend((0..log.rows).map(|row| is_set(&bad, row)));
@@ -148,6 +151,20 @@ impl Lives {
             }
         }
         Ok(())
+    }
+}
+
+/// Refuses lives whose rows take turns, as a vector of environments logs them.
+fn check_together(episodes: &[f64], log: &str) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    let mut stretches = episodes.chunk_by(|a, b| a == b);
+    match stretches.find(|rows| !seen.insert(rows[0].to_bits())) {
+        None => Ok(()),
+        Some(rows) => Err(Error(format!(
+            "in {log}, episode {} comes again after another; give each life a number of its own, \
+             and sort the rows by it",
+            rows[0]
+        ))),
     }
 }
 

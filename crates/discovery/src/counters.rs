@@ -54,8 +54,10 @@ impl Counters {
 fn compile(count: &Count, spec: &Spec, fields: &[Field]) -> Result<Counter, Error> {
     let Count { name, occasion, .. } = count;
     let refuse = |word, problem: String, help: &str| Err(count.mistake(word, problem, help).into());
-    if spec.senses.contains(name) {
-        let problem = format!("the world has a sense called `{name}` already");
+    // Wants may name a sense by the end of its path, which a counter would then take over.
+    let ending = format!(".{name}");
+    if let Some(sense) = (spec.senses.iter()).find(|it| *it == name || it.ends_with(&ending)) {
+        let problem = format!("the world has a sense called `{sense}` already");
         return refuse(name, problem, "give this counter another name");
     }
     let ActionSpace::Discrete(actions) = &spec.actions else {

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use iga_drive::{Count, Drive, Wants};
-use iga_experiments::{Error, Recipe};
+use iga_experiments::Error;
 use serde::Serialize;
 
+use super::values::setting;
 use super::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -15,6 +16,9 @@ pub(super) struct Arguments {
     /// Also check the senses against this world's, and expand each `*`
     #[arg(long)]
     world: Option<String>,
+    /// An option of that world, as for `iga train`
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting, requires = "world")]
+    option: Vec<(String, toml::Value)>,
 }
 
 #[derive(Serialize)]
@@ -26,7 +30,9 @@ struct Explained {
 pub(super) fn run(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, Error> {
     let mut wants = Wants::read(&arguments.file)?;
     if let Some(name) = &arguments.world {
-        wants = Recipe::new(name).resolve(context.source, &wants)?;
+        let mut recipe = context.source.recipe(name);
+        recipe.options.extend(arguments.option.iter().cloned());
+        wants = recipe.resolve(context.source, &wants)?;
     }
     if !wants.has_patterns() {
         Drive::new(wants.clone(), 1)?;

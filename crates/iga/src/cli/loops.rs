@@ -6,7 +6,7 @@ use iga_drive::Wants;
 use iga_drive::loops::{Search, Verdict};
 use iga_experiments::{Error, WorldRequest, find_loops};
 
-use super::values::count;
+use super::values::{count, setting};
 use super::{Context, Exit};
 
 #[derive(clap::Args)]
@@ -17,6 +17,9 @@ pub(super) struct Arguments {
     /// Judge the pay for these wants, in place of the world's own reward
     #[arg(long, value_name = "FILE")]
     wants: Option<PathBuf>,
+    /// An option of the world, as for `iga train`
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    option: Vec<(String, toml::Value)>,
     /// Steps to explore with, such as 50k or 5M
     #[arg(long, value_name = "N", value_parser = count, default_value_t = Search::default().steps)]
     steps: u64,
@@ -29,7 +32,7 @@ pub(super) fn run(arguments: &Arguments, context: &Context<'_>) -> Result<Exit, 
     let wants = arguments.wants.as_deref().map(Wants::read).transpose()?;
     let request = WorldRequest {
         name: &arguments.world,
-        options: &toml::Table::new(),
+        options: &arguments.option.iter().cloned().collect(),
         wants: wants.as_ref(),
         count: 1,
     };

@@ -189,6 +189,11 @@ fn apply(
 ) -> Result<Recipe, Error> {
     recipe.options.extend(arguments.option.iter().cloned());
     if recipe.world.starts_with("lab-") {
+        let is_given = |name| arguments.option.iter().any(|(given, _)| given == name);
+        // The usual life is not the one that the rules were learned on.
+        if is_given("schemas") && !is_given("life") && !arguments.resume {
+            recipe.options.remove("life");
+        }
         iga_experiments::lab::Kit::freeze(&mut recipe.options)?;
     }
     recipe.change_learner(arguments.set.iter().cloned())?;

@@ -268,7 +268,7 @@ impl World for Instrumented {
 
     fn legend(&self) -> Vec<Field> {
         match self.shows_notebook {
-            true => Field::unnamed(&self.spec.layout),
+            true => super::sketch::legend(),
             false => self.lab.legend(),
         }
     }

@@ -3,8 +3,8 @@
 //! A policy without memory cannot keep the notebook itself, and in a fresh deal a colour means
 //! nothing. This view has no colours, so one policy serves every life.
 
-use iga_worlds::Layout;
 use iga_worlds::lab::{Cell, Marker};
+use iga_worlds::{Field, Layout};
 
 use super::glance::{FIGURE, FLOORS, GOAL, Looks, WALL};
 use super::{Glance, Notebook};
@@ -30,6 +30,36 @@ pub(super) fn layout() -> Layout {
         symbols: [vec![CODES; SIDE * SIDE + 2], vec![4]].concat(),
         ..Layout::default()
     }
+}
+
+/// The names of [`layout`]'s parts, and of the codes.
+pub(super) fn legend() -> Vec<Field> {
+    const NAMES: [&str; CODES as usize] = [
+        "nothing",
+        "wall",
+        "goal",
+        "figure",
+        "object",
+        "untried_object",
+        "barrier",
+        "barrier_to_carry_to",
+        "barrier_to_leave_near",
+        "floor",
+        "floor_to_carry_to",
+        "floor_to_leave_near",
+        "floor_to_leave_on",
+    ];
+    let squares = SIDE * SIDE;
+    vec![
+        Field::new("hand", [squares + 1], &NAMES),
+        Field::new("faced", [squares], &NAMES),
+        Field::new("view", 0..squares, &NAMES),
+        Field::new(
+            "direction",
+            [squares + 2],
+            &["east", "south", "west", "north"],
+        ),
+    ]
 }
 
 pub(super) fn draw(seen: &Glance, notebook: &Notebook, symbols: &mut [u8]) {
