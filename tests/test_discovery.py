@@ -135,3 +135,12 @@ def test_a_scrolling_notebook_is_no_event(tmp_path):
     run = iga.train("lab-l1", None, options={"view": "notebook"}, out=tmp_path / "run", **QUICK)
     found = [it["definition"] for it in iga.discover(run, steps=40_000).proposed]
     assert any(it.startswith("after pick_up when") for it in found) and len(found) < 15
+
+
+def test_a_run_with_numbered_actions_goes_on_once_they_have_names(tmp_path):
+    class Unnamed(Garden):
+        metadata: ClassVar = {}
+
+    first = iga.train(Unnamed, None, out=tmp_path / "first", **QUICK)
+    second = iga.train(Garden, SOWN, start=first, out=tmp_path / "second", **QUICK)
+    assert second.summary["after"]["drive_reward"] > 0

@@ -161,6 +161,17 @@ impl Policy {
     ) -> Result<(), Error> {
         inputs.extend(self.layout(), self.normaliser.as_ref(), observations)
     }
+
+    /// Takes these names for actions that it knows only by number, since numbers contradict none.
+    pub(crate) fn name_actions(&mut self, named: &ActionSpace) {
+        if let (ActionSpace::Discrete(own), ActionSpace::Discrete(names)) =
+            (&mut self.actions, named)
+            && own.len() == names.len()
+            && own.iter().all(|it| it.parse::<i64>().is_ok())
+        {
+            own.clone_from(names);
+        }
+    }
 }
 
 impl std::fmt::Debug for Policy {

@@ -109,7 +109,8 @@ impl Learner {
     }
 
     /// Takes up `policy`, with an optimiser that has no history.
-    pub fn adopt(&mut self, policy: Policy) -> Result<(), Error> {
+    pub fn adopt(&mut self, mut policy: Policy) -> Result<(), Error> {
+        policy.name_actions(self.policy.actions());
         let aspects = |policy: &Policy| {
             let shape = &policy.network.shape;
             [
